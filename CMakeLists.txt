@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(projectgate VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/options.cmake)
+include(cmake/libraries.cmake)
+include(cmake/targets.cmake)
+
+# In dependency order: a folder may link only those before it.
+foreach(folder base policy kube https certs live lua secrets lint suite audit diff webhook cli tests bench fuzz)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+include(cmake/package.cmake OPTIONAL)

@@ -1,0 +1,21 @@
+# Compiling is bound by memory as much as by cores, so JOBS can be lowered.
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+export PROJECTGATE_TOOLS ?= $(HOME)/.cache/projectgate/tools
+
+.PHONY: build quick
+.DEFAULT_GOAL := build
+
+# An optimised build/projectgate.
+build:
+	@scripts/install-packages.sh build
+	@cmake -S . -B build -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build build -j $(JOBS)
+
+# An unoptimised build/quick/projectgate and build/quick/unit_tests, for the edit loop.
+quick:
+	@test -f build/quick/build.ninja || cmake -S . -B build/quick -G Ninja --log-level=WARNING \
+	  -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Quick -DPROJECTGATE_WERROR=ON
+	@cmake --build build/quick -j $(JOBS) --target $(or $(TARGETS),projectgate unit_tests)
+
+-include make/*.mk

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/limits.h"
+
+namespace projectgate {
+
+// The tags of JsonView::pack(). A number is followed by a double; a string by a 32-bit length and its bytes; an array
+// by a 32-bit count and its items; an object by a count and, for each member, a length, the key and the value.
+enum class PackedTag : char { null, no, yes, number, string, array, object };
+
+// A read-only JSON value, parsed by simdjson: what the request path uses instead of Json. Copies are cheap, and each
+// keeps the whole parsed text alive. Reads never fail: what is missing or of another type is null or empty.
+class JsonView {
+ public:
+  JsonView() = default;  // null
+
+  static Result<JsonView> parse(std::string_view text, std::size_t max_nesting = limits::nesting);
+  static Result<JsonView> from(const Json& value);
+
+  bool is_null() const;
+  bool is_object() const;
+  bool is_array() const;
+  bool is_string() const;
+  bool is_true() const;
+  std::string_view text() const;
+  std::optional<std::int64_t> integer() const;
+
+  JsonView operator[](std::string_view key) const;
+  std::vector<JsonView> items() const;
+  std::vector<std::pair<std::string_view, JsonView>> members() const;
+
+  // Deep equality, whatever the order of keys.
+  bool operator==(const JsonView& other) const;
+
+  std::string to_text() const;
+  Json to_json() const;
+  // Appends the form in which values travel to a worker. Leaves out `metadata.managedFields`.
+  void pack(std::string& out) const;
+
+ private:
+  friend struct JsonViewAccess;
+
+  std::shared_ptr<const void> document_;
+  std::array<std::uintptr_t, 2> element_{};  // a simdjson::dom::element, kept opaque for the sake of compile time
+};
+
+}  // namespace projectgate

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+// The stated limits. docs/limits.md lists them for users.
+namespace projectgate::limits {
+
+constexpr std::size_t kib = 1024;
+constexpr std::size_t mib = 1024 * kib;
+
+constexpr std::size_t request_body = 8 * mib;
+constexpr std::size_t input_file = 256 * mib;
+constexpr std::size_t nesting = 200;
+constexpr std::size_t rule_text = 64 * kib;
+// What the aliases of one YAML document may expand to.
+constexpr std::size_t alias_expansion = 8 * mib;
+
+constexpr std::chrono::milliseconds jq_time{250};
+constexpr std::size_t jq_memory = 256 * mib;
+constexpr std::chrono::milliseconds lua_time{1000};
+constexpr std::size_t lua_memory = 128 * mib;
+
+}  // namespace projectgate::limits

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+namespace projectgate {
+
+using LogFields = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+// One JSON line on stderr: time, level, msg and the fields. For servers; commands print plain diagnostics.
+void log_info(std::string_view message, LogFields fields = {});
+void log_warning(std::string_view message, LogFields fields = {});
+void log_error(std::string_view message, LogFields fields = {});
+
+}  // namespace projectgate

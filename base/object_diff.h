@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/json.h"
+
+namespace projectgate {
+
+// A unified diff of two Kubernetes objects as YAML, or "" if they are equal. Null stands for an absent object.
+// A Secret's values are masked, and a changed one still shows as changed.
+std::string diff_objects(const Json& before, const Json& after, std::string_view label);
+
+// `object`, with its values masked if it is a Secret: `data`, `stringData` and the last-applied annotation.
+Json mask_secret(const Json& object);
+
+}  // namespace projectgate

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json_view.h"
+#include "base/limits.h"
+#include "policy/request.h"
+
+namespace projectgate {
+
+// A compiled jq expression. It stays compiled for as long as anything holds it.
+struct CompiledRule;
+using Rule = std::shared_ptr<const CompiledRule>;
+
+// Why the rule cannot run, or "".
+const std::string& compile_error(const Rule& rule);
+
+struct RuleSource {
+  std::string_view jq;
+  std::string_view defs = {};
+};
+
+// Rules that run in order, with the same variables.
+struct RuleChain {
+  std::vector<const CompiledRule*> rules;
+  std::string_view project = {};
+  std::string_view app = {};
+  JsonView params = {};
+  bool stop_early = false;          // at the first rule that is not true
+  std::uint32_t skip_if_holds = 0;  // how many later chains need not run once every rule here was true
+};
+
+struct RuleResult {
+  enum class Kind : std::uint8_t { not_run, yes, no, error, values };
+  Kind kind = Kind::not_run;
+  // For `error`, its cause; jq's own words are left out for a Secret, since they quote values.
+  // For `values`, a JSON array of every output.
+  std::string text = {};
+};
+
+struct RuleBatch {
+  std::vector<RuleChain> chains;
+  bool want_values = false;  // instead of exactly one boolean
+  std::chrono::milliseconds time = limits::jq_time;
+};
+
+// Compiles and runs jq in worker processes. Safe to use from many threads.
+class RuleEngine {
+ public:
+  explicit RuleEngine(std::size_t workers = 8);
+  ~RuleEngine();
+
+  // One Rule per source, in order. A source that is already compiled costs a look-up.
+  std::vector<Rule> compile(std::span<const RuleSource> sources);
+
+  // One result per rule, chain after chain. If the budget runs out, the rule at fault and all that were still to run
+  // are errors. The first chain's project is the tenant whose share of the workers is used.
+  std::vector<RuleResult> run(const Request& request, const RuleBatch& batch);
+
+  // How many workers have ended other than at our wish.
+  std::uint64_t worker_restarts() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace projectgate

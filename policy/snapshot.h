@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/document.h"
+#include "policy/application_index.h"
+#include "policy/gate_options.h"
+#include "policy/project_index.h"
+#include "policy/settings.h"
+
+namespace projectgate {
+
+// All that a verdict depends on, apart from the request. Never changed once shared: a new one replaces it.
+struct Snapshot {
+  std::shared_ptr<const ProjectIndex> projects;
+  ApplicationIndex applications;
+  Settings settings;
+  GateOptions options;
+};
+
+// Reads the AppProjects, ProjectPolicies, Applications and argocd-cm among `documents`, and passes over the rest.
+// An unusable project or policy is no error here: see ProjectIndex::problems().
+Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
+                               std::shared_ptr<RuleEngine> engine);
+
+// The snapshot of files and folders. Fails, naming each, if any project or policy in them has a problem.
+Result<Snapshot> load_snapshot(std::span<const std::string> paths, GateOptions options,
+                               std::shared_ptr<RuleEngine> engine);
+
+}  // namespace projectgate

@@ -1,0 +1,16 @@
+if(NOT PROJECTGATE_TESTS)
+  return()
+endif()
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(unit_tests EXCLUDE_FROM_ALL main.cpp ${sources})
+# Test code gains nothing from the optimiser, and would take most of the build's time in it.
+target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(unit_tests PRIVATE rapidcheck PkgConfig::httplib OpenSSL::SSL)
+foreach(folder base policy kube https certs live lua secrets lint suite audit diff webhook)
+  if(TARGET ${folder})
+    target_link_libraries(unit_tests PRIVATE ${folder})
+  endif()
+endforeach()
