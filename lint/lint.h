@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/timestamp.h"
+#include "lint/problem.h"
+#include "policy/policy.h"
+#include "policy/project.h"
+
+namespace projectgate::lint {
+
+class Schemas;
+
+// What the checks know besides the project or policy itself.
+struct Surroundings {
+  const Schemas* schemas = nullptr;  // null: the built-in set
+  std::string argocd_namespace = "argocd";
+  std::string own_namespace = "projectgate";
+  Timestamp now = std::chrono::system_clock::now();
+  // The policies that cover the project. They may close what the AppProject leaves open.
+  std::vector<const Policy*> policies = {};
+};
+
+// What the checks find, in the order of the source. Reading and compiling problems are not among them: those are in
+// `problems`. No rule is run, any text is safe, and many threads may call these at once.
+std::vector<Problem> lint_project(const Project& project, const Surroundings& surroundings);
+std::vector<Problem> lint_policy(const Policy& policy, const Surroundings& surroundings);
+
+}  // namespace projectgate::lint

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace projectgate::lint {
+
+enum class Severity : std::uint8_t {
+  error,    // the rule cannot work
+  warning,  // it may not do what it seems to
+};
+
+constexpr std::string_view name_of(Severity severity) {
+  return severity == Severity::error ? "error" : "warning";
+}
+
+struct Problem {
+  std::string code;  // stable: docs/lint.md lists them
+  Severity severity = Severity::error;
+  std::string message;  // starts with the field's path, and ends with the fix
+  Location where;
+
+  bool operator==(const Problem&) const = default;
+};
+
+}  // namespace projectgate::lint
