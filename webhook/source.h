@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/timestamp.h"
+#include "https/server.h"
+#include "policy/gate_options.h"
+#include "policy/rule_engine.h"
+#include "webhook/snapshot_feed.h"
+
+namespace projectgate::webhook {
+
+// What `serve` gives a Source. All of it outlives the Source, and may be used from any thread.
+struct SourceContext {
+  GateOptions options;
+  std::shared_ptr<RuleEngine> engine;
+  // `serve` is ready once a snapshot is published and the server has a valid certificate.
+  SnapshotFeed& snapshots;
+  // Null if the certificate comes from files.
+  std::function<void(https::Certificate)> set_certificate;
+};
+
+// Keeps the snapshot up to date, from files or from a cluster, until it is destroyed.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Whether it will call set_certificate. If not, and no files are named, `serve` makes a self-signed one.
+  virtual bool provides_certificate() const { return false; }
+  // Served over HTTPS beside /validate. No handler runs once the Source's destruction has begun.
+  virtual std::vector<https::Route> routes() { return {}; }
+  // For watch_last_sync_timestamp_seconds: when the snapshot was last known to be current. Asked at each scrape.
+  virtual std::optional<Timestamp> last_sync() const = 0;
+};
+
+}  // namespace projectgate::webhook
