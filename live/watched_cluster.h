@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "base/timestamp.h"
+#include "kube/client.h"
+#include "policy/snapshot.h"
+
+namespace projectgate::live {
+
+struct WatchedClusterOptions {
+  GateOptions gate;
+  bool with_applications = true;  // without them, a snapshot's `applications` is empty
+  // Gets each new snapshot, in order, on one of the watching threads. It must be quick.
+  std::function<void(std::shared_ptr<const Snapshot>)> on_snapshot = {};
+};
+
+// Keeps a Snapshot in step with the cluster that runs Argo CD. While the API server is away, the last one stands.
+// Needs `list` and `watch` on appprojects, projectpolicies and the ConfigMap argocd-cm in Argo CD's namespace, and on
+// applications everywhere. Safe to use from many threads.
+class WatchedCluster {
+ public:
+  WatchedCluster(const kube::Client& client, WatchedClusterOptions options, std::shared_ptr<RuleEngine> engine);
+  ~WatchedCluster();
+
+  // Null until everything has been listed and every rule compiled.
+  std::shared_ptr<const Snapshot> snapshot() const;
+  // When each resource, by its plural, was last known to be current.
+  std::map<std::string, Timestamp> last_syncs() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace projectgate::live
