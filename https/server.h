@@ -54,8 +54,8 @@ struct ServerOptions {
   bool tls = true;
   std::size_t body_limit = limits::request_body;  // past it: 413
   std::size_t connection_limit = 1024;            // at it, the longest idle connection makes way; with none, a close
-  std::size_t request_limit = 128;                // requests in their handlers at once; past it: 429
-  std::size_t bodies_limit = 64 * limits::mib;    // bytes of all large bodies held at once; past it: 429
+  std::size_t request_limit = 256;                // requests in their handlers at once; past it: 429
+  std::size_t bodies_limit = 32 * limits::mib;    // of all large bodies held at once; past it: a short wait, then 429
   std::chrono::milliseconds transfer_time = std::chrono::seconds(10);  // for a handshake, a request or a response
   // Longer than the 90 s for which an API server reuses a connection: a close that races a request fails a write.
   std::chrono::milliseconds idle_time = std::chrono::minutes(5);
@@ -66,7 +66,6 @@ class Server {
  public:
   // Binds the address. Connections wait until start().
   static Result<std::unique_ptr<Server>> bind(ServerOptions options);
-  // Stops accepting, answers the requests that have begun, and closes every connection.
   ~Server();
 
   // Call once. Returns at once.
@@ -80,6 +79,8 @@ class Server {
 
   // From now on each response closes its connection, so that clients move to another replica before we stop.
   void end_keep_alive();
+  // Stops accepting, answers the requests that have begun, and closes every connection. The destructor calls it.
+  void stop();
 
  private:
   struct State;

@@ -1,0 +1,1 @@
+projectgate_library(https PUBLIC base PRIVATE PkgConfig::httplib OpenSSL::SSL)

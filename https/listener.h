@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+#include "base/error.h"
+
+namespace projectgate::https {
+
+struct Endpoint {
+  std::string host;  // without brackets; empty for every interface
+  std::string port;
+};
+
+// HOST:PORT, [IPV6]:PORT or :PORT.
+Result<Endpoint> parse_endpoint(std::string_view address);
+
+struct Listener {
+  Descriptor socket;
+  std::string address;  // numeric, with the port that was really bound
+};
+
+Result<Listener> listen_on(std::string_view address);
+
+}  // namespace projectgate::https
