@@ -1,0 +1,6 @@
+projectgate_library(webhook PUBLIC policy https PRIVATE PkgConfig::prometheus)
+foreach(folder kube certs live lint)
+  if(TARGET ${folder})
+    target_link_libraries(webhook PUBLIC ${folder})
+  endif()
+endforeach()

@@ -1,0 +1,31 @@
+#include "webhook/file_source.h"
+
+#include "base/text.h"
+#include "https/file_watch.h"
+
+namespace projectgate::webhook {
+namespace {
+
+class FileSource : public Source {
+ public:
+  explicit FileSource(std::unique_ptr<https::FileWatch> watch) : watch_(std::move(watch)) {}
+
+  std::optional<Timestamp> last_sync() const override { return watch_->last_current(); }
+
+ private:
+  std::unique_ptr<https::FileWatch> watch_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>& paths, const SourceContext& context) {
+  const auto load = [paths, context]() -> Result<https::FileWatch::Install> {
+    auto snapshot = std::make_shared<const Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
+    if (snapshot->projects->projects().empty()) return fail("there is no AppProject in {}", join(paths, ", "));
+    return [&feed = context.snapshots, snapshot] { feed.publish(snapshot); };
+  };
+  auto watch = TRY(https::FileWatch::start("policies", paths, load));
+  return std::make_unique<FileSource>(std::move(watch));
+}
+
+}  // namespace projectgate::webhook

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string_view>
+
+#include "https/quota.h"
+#include "https/server.h"
+#include "policy/attribution.h"
+#include "webhook/metrics.h"
+#include "webhook/snapshot_feed.h"
+
+namespace projectgate::webhook {
+
+// The handler of POST /validate: parse, attribute, decide, respond.
+class Gate {
+ public:
+  // `catch_up` is how long a write that the snapshot cannot place may wait for a newer one.
+  Gate(const SnapshotFeed& snapshots, Metrics& metrics, std::chrono::milliseconds catch_up)
+      : snapshots_(snapshots), metrics_(metrics), catch_up_(catch_up) {}
+
+  https::Response validate(std::string_view body);
+
+ private:
+  Attribution attribute_with_patience(const Request& request, std::shared_ptr<const Snapshot>& snapshot);
+
+  const SnapshotFeed& snapshots_;
+  Metrics& metrics_;
+  std::chrono::milliseconds catch_up_;
+  // Well below the server's limit on requests, so that those who wait cannot crowd out the rest.
+  https::Quota waiting_{64};
+};
+
+}  // namespace projectgate::webhook

@@ -1,0 +1,180 @@
+#include "webhook/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+namespace projectgate::webhook {
+namespace {
+
+template <typename Builder>
+auto& add_family(Builder builder, prometheus::Registry& registry, const std::string& name, const std::string& help) {
+  return builder.Name("projectgate_" + name).Help(help).Register(registry);
+}
+
+// A family of counters, found by their labels' values: Family::Add() builds a map of strings at every call.
+class Counters {
+ public:
+  Counters(prometheus::Registry& registry, const std::string& name, const std::string& help,
+           std::vector<std::string> labels)
+      : family_(add_family(prometheus::BuildCounter(), registry, name, help)), labels_(std::move(labels)) {}
+
+  prometheus::Counter& at(std::initializer_list<std::string_view> values) {
+    key_.clear();
+    for (const std::string_view value : values) key_.append(value).push_back('\0');
+    prometheus::Counter*& counter = known_[key_];
+    if (counter == nullptr) {
+      prometheus::Labels labels;
+      for (std::size_t i = 0; i < labels_.size(); ++i) labels.emplace(labels_[i], values.begin()[i]);
+      counter = &family_.Add(labels);
+    }
+    return *counter;
+  }
+
+ private:
+  prometheus::Family<prometheus::Counter>& family_;
+  std::vector<std::string> labels_;
+  std::unordered_map<std::string, prometheus::Counter*> known_;
+  std::string key_;
+};
+
+// A tenant's Application may name any project, existing or not.
+std::string_view project_label(std::string_view project, const Snapshot& snapshot) {
+  return snapshot.projects->find(project) != nullptr ? project : "";
+}
+
+std::string_view result_label(const Attribution& attribution, const Verdict& verdict) {
+  if (!verdict.allowed) return "denied";
+  const auto warns = [](const Finding& finding) { return finding.mode == Mode::warn; };
+  if (std::any_of(verdict.findings.begin(), verdict.findings.end(), warns)) return "warned";
+  return attribution.kind == Attribution::Kind::exempt ? "exempt" : "allowed";
+}
+
+// Of several candidates, the one that denied.
+std::string_view deciding_project(const Attribution& attribution, const Verdict& verdict) {
+  for (const Finding& finding : verdict.findings) {
+    if (finding.mode == Mode::enforce) return finding.project;
+  }
+  return attribution.candidates.empty() ? std::string_view() : attribution.candidates.front().project;
+}
+
+Mode mode_in_force(const EntryTrace& trace, const GateOptions& options) {
+  const Mode mode = trace.entry->mode.value_or(trace.policy != nullptr ? trace.policy->mode : Mode::enforce);
+  return mode == Mode::enforce && options.warn_only ? Mode::warn : mode;
+}
+
+void add_time(prometheus::Registry& registry, const std::string& name, const std::string& help,
+              const std::optional<Timestamp>& time) {
+  if (!time) return;
+  const auto seconds = static_cast<double>(std::chrono::system_clock::to_time_t(*time));
+  add_family(prometheus::BuildGauge(), registry, name, help).Add({}).Set(seconds);
+}
+
+void add_policies(prometheus::Registry& registry, const ProjectIndex& index) {
+  auto& family = add_family(prometheus::BuildGauge(), registry, "policies", "AppProjects and ProjectPolicies loaded.");
+  const auto set = [&](const char* kind, std::size_t all, std::ptrdiff_t broken) {
+    family.Add({{"kind", kind}, {"state", "ok"}}).Set(static_cast<double>(all) - static_cast<double>(broken));
+    family.Add({{"kind", kind}, {"state", "broken"}}).Set(static_cast<double>(broken));
+  };
+  const auto& projects = index.projects();
+  set("AppProject", projects.size(), std::count_if(projects.begin(), projects.end(), [](const auto& named) {
+        return !named.second.project.problems.empty();
+      }));
+  const auto& policies = index.policies();
+  set("ProjectPolicy", policies.size(),
+      std::count_if(policies.begin(), policies.end(), [](const Policy& policy) { return !policy.problems.empty(); }));
+}
+
+}  // namespace
+
+struct Metrics::State {
+  void count_attribution(const Attribution& attribution) {
+    switch (attribution.kind) {
+      case Attribution::Kind::exempt:
+        return attributions.at({"exempt", attribution.reason}).Increment();
+      case Attribution::Kind::unattributed:
+        return attributions.at({"unattributed", ""}).Increment();
+      case Attribution::Kind::attributed:
+        return attributions.at({"attributed", attribution.candidates.at(0).evidence}).Increment();
+    }
+  }
+
+  void count_passes(const EntryTrace& trace, const GateOptions& options) {
+    const auto favourable = is_blacklist(trace.list) ? RuleResult::Kind::no : RuleResult::Kind::yes;
+    const std::string_view mode = name_of(mode_in_force(trace, options));
+    owner.assign(trace.policy != nullptr ? "ProjectPolicy/" : "AppProject/");
+    owner.append(trace.policy != nullptr ? trace.policy->name : *trace.project);
+    for (const EntryTrace::Step& step : trace.steps) {
+      if (step.result.kind != favourable) continue;
+      rule_results.at({*trace.project, owner, step.validation->label(), "pass", mode}).Increment();
+    }
+  }
+
+  prometheus::Registry registry;
+  prometheus::Histogram& duration =
+      add_family(prometheus::BuildHistogram(), registry, "admission_duration_seconds",
+                 "Time from a review's last byte to its answer.")
+          .Add({}, prometheus::Histogram::BucketBoundaries{0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025,
+                                                           0.05, 0.1, 0.25, 0.5, 1, 2.5, 5});
+  std::mutex mutex;  // for all below
+  Counters requests{registry, "admission_requests_total", "Reviews answered.", {"project", "operation", "result"}};
+  Counters attributions{registry, "attributions_total", "Whose writes they were.", {"result", "evidence"}};
+  Counters rule_results{registry,
+                        "rule_results_total",
+                        "Validations passed, and findings.",
+                        {"project", "policy", "rule", "outcome", "mode"}};
+  std::string owner;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {
+  // An alert on an increase misses the first event of a series that starts at 1.
+  state_->requests.at({"", "", "invalid"});
+  state_->attributions.at({"unattributed", ""});
+}
+
+Metrics::~Metrics() = default;
+
+void Metrics::count(const Request& request, const Attribution& attribution, const Verdict& verdict,
+                    const Snapshot& snapshot) {
+  const std::string_view project = project_label(deciding_project(attribution, verdict), snapshot);
+  const std::lock_guard lock(state_->mutex);
+  state_->requests.at({project, name_of(request.operation), result_label(attribution, verdict)}).Increment();
+  state_->count_attribution(attribution);
+  for (const EntryTrace& trace : verdict.trace) state_->count_passes(trace, snapshot.options);
+  for (const Finding& finding : verdict.findings) {
+    const std::string_view known = project_label(finding.project, snapshot);
+    const std::string_view policy = known.empty() ? std::string_view() : finding.policy;
+    state_->rule_results.at({known, policy, finding.rule, name_of(finding.outcome), name_of(finding.mode)}).Increment();
+  }
+}
+
+void Metrics::count_invalid() {
+  const std::lock_guard lock(state_->mutex);
+  state_->requests.at({"", "", "invalid"}).Increment();
+}
+
+void Metrics::observe(std::chrono::duration<double> time) {
+  state_->duration.Observe(time.count());
+}
+
+std::string Metrics::scrape(const Readings& readings) const {
+  prometheus::Registry now;
+  if (readings.snapshot) add_policies(now, *readings.snapshot->projects);
+  add_family(prometheus::BuildCounter(), now, "worker_restarts_total", "jq workers that crashed or were killed.")
+      .Add({})
+      .Increment(static_cast<double>(readings.worker_restarts));
+  add_time(now, "watch_last_sync_timestamp_seconds", "When the policies in use were last known to be current.",
+           readings.last_sync);
+  add_time(now, "certificate_expiry_timestamp_seconds", "When the serving certificate expires.",
+           readings.certificate_expiry);
+  const prometheus::TextSerializer serializer;
+  return serializer.Serialize(state_->registry.Collect()) + serializer.Serialize(now.Collect());
+}
+
+}  // namespace projectgate::webhook

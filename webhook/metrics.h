@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/timestamp.h"
+#include "policy/attribution.h"
+#include "policy/snapshot.h"
+#include "policy/verdict.h"
+
+namespace projectgate::webhook {
+
+// What is read at each scrape rather than counted.
+struct Readings {
+  std::shared_ptr<const Snapshot> snapshot;  // may be null
+  std::uint64_t worker_restarts = 0;
+  std::optional<Timestamp> last_sync;
+  std::optional<Timestamp> certificate_expiry;
+};
+
+// The webhook's Prometheus metrics. No label takes a value that a tenant chooses. Safe to use from many threads.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  void count(const Request& request, const Attribution& attribution, const Verdict& verdict, const Snapshot& snapshot);
+  void count_invalid();
+  void observe(std::chrono::duration<double> time);
+
+  std::string scrape(const Readings& readings) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace projectgate::webhook
