@@ -11,6 +11,7 @@ pytest.register_assert_rewrite("harness")
 from harness.argocd import ArgoCD, install_argocd_crds  # noqa: E402
 from harness.binary import BINARY, Webhook, run_projectgate  # noqa: E402
 from harness.certificate import make_certificate  # noqa: E402
+from harness.chart import Release  # noqa: E402
 from harness.cluster import Cluster  # noqa: E402
 from harness.git import Repository  # noqa: E402
 
@@ -80,6 +81,14 @@ def argocd(request, cluster, tmp_path_factory):
     """A module may set ARGOCD_OPTIONS to keyword arguments of ArgoCD."""
     with ArgoCD(cluster, tmp_path_factory.mktemp("argocd"), **getattr(request.module, "ARGOCD_OPTIONS", {})) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def release(request, cluster, tmp_path_factory):
+    """The chart, installed, with no replica started. A module may set CHART_VALUES."""
+    with Release(cluster, tmp_path_factory.mktemp("release")) as installed:
+        installed.install(getattr(request.module, "CHART_VALUES", {}))
+        yield installed
 
 
 @pytest.fixture

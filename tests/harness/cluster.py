@@ -14,6 +14,8 @@ from harness.network import free_port
 from harness.programs import Process, require_programs, run
 from harness.waiting import eventually
 
+# On loopback, so that a test can listen on the address of a Service.
+SERVICE_ADDRESSES = "127.96.0.0/16"
 RBAC = "rbac.authorization.k8s.io/v1"
 WEBHOOKS = ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration")
 
@@ -59,7 +61,7 @@ class Cluster:
             ["kube-apiserver", "--etcd-servers", self.etcd_url, "--secure-port", self.port,
              "--tls-cert-file", self.certificate.cert, "--tls-private-key-file", self.certificate.key,
              "--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none",
-             "--service-cluster-ip-range", "10.96.0.0/16", "--authorization-mode", "RBAC",
+             "--service-cluster-ip-range", SERVICE_ADDRESSES, "--authorization-mode", "RBAC",
              "--token-auth-file", self.directory / "tokens.csv", "--service-account-issuer", self.url,
              "--service-account-key-file", key, "--service-account-signing-key-file", key, *self.apiserver_flags],
             self.directory / "kube-apiserver.log", env={"GOGC": "400"})

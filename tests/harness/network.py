@@ -73,7 +73,7 @@ def fetch(url: str, method: str = "", body: Any = None, headers: dict[str, str] 
     else:
         connection = http.client.HTTPConnection(parts.netloc, timeout=timeout)
     if body is not None and not isinstance(body, bytes):
-        body = (body if isinstance(body, str) else json.dumps(body)).encode()
+        body = (body if isinstance(body, str) else json.dumps(body, default=str)).encode()
     try:
         connection.request(method or ("GET" if body is None else "POST"), url.split(parts.netloc, 1)[1] or "/", body,
                            {"Content-Type": "application/json", **(headers or {})})
