@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "policy/application.h"
+#include "policy/shared_multimap.h"
 
 namespace projectgate {
 
@@ -16,10 +18,27 @@ class ApplicationIndex {
   void erase(std::string_view namespace_name, std::string_view name);
 
   const Application* find(std::string_view namespace_name, std::string_view name) const;
+  // The one that a stamp names. See instance_name().
+  const Application* find_instance(std::string_view instance, std::string_view argocd_namespace) const;
+  // Those whose `status.resources` hold the object, in any cluster.
+  std::vector<const Application*> listing(const ObjectKey& object) const;
+  // Those with this destination namespace, in any cluster.
+  std::vector<const Application*> destined_for(std::string_view namespace_name) const;
+  std::span<const Application* const> syncing() const { return syncing_; }
+  // By namespace, then name.
   std::vector<const Application*> all() const;
 
  private:
-  std::vector<std::shared_ptr<const Application>> applications_;
+  using NameHash = std::uint64_t;
+
+  std::shared_ptr<const Application> held(std::string_view namespace_name, std::string_view name) const;
+  std::vector<const Application*> related_to(ObjectHash object) const;
+  void replace(const std::shared_ptr<const Application>& before, const std::shared_ptr<const Application>& after);
+
+  SharedMultimap<std::shared_ptr<const Application>> by_name_;
+  // Holds names rather than pointers, so that a new status touches it only where the list has changed.
+  SharedMultimap<NameHash> by_object_;
+  std::vector<const Application*> syncing_;
 };
 
 }  // namespace projectgate

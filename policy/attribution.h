@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,10 +34,22 @@ struct Attribution {
   std::optional<Candidate> taken_from = {};
   // The object being updated or deleted is of a tracked kind, and no Application manages it.
   bool adopts = false;
+  // No Application is seen making the write, so the snapshot may be behind: a newer one could give another answer.
+  bool provisional = false;
 };
 
+struct ObjectName {
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;  // that of the object that it owns; ignore it if the kind is cluster-scoped
+  std::string name;
+};
+
+// Reads a live object, or just its metadata, to follow a chain of owners. Null if it cannot. Never asked for a Secret.
+using ObjectLookup = std::function<JsonView(const ObjectName&)>;
+
 // Whose write it is. Every candidate's project must allow it, so forged or stale evidence can only add limits.
-Attribution attribute(const Request& request, const Snapshot& snapshot);
+Attribution attribute(const Request& request, const Snapshot& snapshot, const ObjectLookup& lookup = {});
 
 // For commands that are told the project.
 inline Attribution attributed_to(Candidate candidate) {

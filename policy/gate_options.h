@@ -19,7 +19,8 @@ struct GateOptions {
   bool warn_only = false;       // every finding that would deny warns instead
   bool require_policy = false;  // a project that no ProjectPolicy covers denies
 
-  // User names, as globs. Left empty, the first two are those of a stock install in `argocd_namespace`.
+  // User names, as globs. Left empty, the first two are those of a stock install in `argocd_namespace`, and
+  // kube-system's argocd-manager. A user may be in both.
   std::vector<std::string> controller_users;
   std::vector<std::string> server_users;
   std::vector<std::string> impersonated_users;

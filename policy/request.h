@@ -29,6 +29,7 @@ struct Request {
   std::string namespace_name;  // empty for a cluster-scoped object, a Namespace included
   std::string user;
   std::vector<std::string> groups;
+  std::string field_manager;  // as the client named it, if it did
   bool dry_run = false;
   JsonView object;      // null on DELETE
   JsonView old_object;  // null on CREATE
