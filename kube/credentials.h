@@ -25,6 +25,7 @@ struct Credentials {
   std::string token = {};
   // Files are read again as they rotate.
   std::string token_file = {};
+  std::string ca_file = {};
   std::string certificate_file = {};
   std::string key_file = {};
   std::optional<ExecPlugin> exec = {};

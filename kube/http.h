@@ -30,7 +30,7 @@ struct Endpoint {
 struct HttpRequest {
   std::string method = "GET";
   std::string target = "/";  // path and query, already escaped
-  std::map<std::string, std::string> headers = {};
+  std::multimap<std::string, std::string> headers = {};
   std::string body = {};
   std::chrono::milliseconds patience = std::chrono::seconds(30);  // the longest silence
   std::size_t body_limit = 256 * limits::mib;                     // of the response

@@ -8,12 +8,20 @@
 
 namespace projectgate::kube {
 
+// The API server stores objects nested 10,000 deep, and one such object must not make its whole list unreadable.
+constexpr std::size_t served_nesting = 10'100;
+
 struct ListOptions {
   std::string label_selector = {};
   std::string field_selector = {};
   bool metadata_only = false;  // items hold `metadata` alone, and their kind is PartialObjectMetadata
   int page_size = 500;
 };
+
+// The options that select one object, which is how RBAC's resourceNames permit a list or a watch.
+inline ListOptions only_named(const std::string& name) {
+  return {.field_selector = "metadata.name=" + name};
+}
 
 // An item keeps its whole page alive, so copy out what you need. An error ends the list.
 using ItemHandler = std::function<Result<void>(const JsonView& item)>;

@@ -19,22 +19,21 @@ struct WatchHandlers {
   std::function<void(const JsonView& object)> on_erase = {};
   // What the handlers were told is, just now, what the server has.
   std::function<void()> on_current = {};
-  // The watch will try again, with back-off.
-  std::function<void(const ApiError& error)> on_error = {};
 };
 
 struct WatchOptions {
   ListOptions list = {};
   // The server is asked to end each watch after this long. One that stays silent for much longer is dead.
   std::chrono::seconds period{30};
-  // List again whenever a watch ends before its time. A changed CRD ends its watches, and can change what its objects
-  // hold without any event or new resourceVersion.
-  bool relist_when_cut = false;
-  // A resource that the server does not have counts as an empty list, as well as an error.
+  // List again after every watch. A changed CRD ends its watches, and can change what its objects hold without any
+  // event or new resourceVersion.
+  bool always_relist = false;
+  // Until the first list, a resource that the server does not have counts as an empty one.
   bool absent_is_empty = false;
 };
 
 // Lists and then watches a collection, on a thread of its own, until it is destroyed. Destruction is prompt.
+// After a failure it logs the cause, backs off and lists again.
 class Watch {
  public:
   Watch(const Client& client, Ref collection, WatchOptions options, WatchHandlers handlers);

@@ -10,6 +10,9 @@
 
 namespace projectgate::live {
 
+// Applications are large, and a page is held whole.
+constexpr int application_page_size = 100;
+
 // The AppProjects, ProjectPolicies and argocd-cm of Argo CD's namespace, fit for make_snapshot(). A cluster without the
 // ProjectPolicy CRD has no policies. Needs `list` on the first two and `get` on argocd-cm.
 Result<std::vector<Document>> fetch_policy_documents(const kube::Client& client, const std::string& argocd_namespace);

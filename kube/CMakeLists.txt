@@ -1,0 +1,1 @@
+projectgate_library(kube PUBLIC base OpenSSL::Crypto PRIVATE PkgConfig::httplib OpenSSL::SSL)

@@ -1,0 +1,88 @@
+#include "kube/identity.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/process.h"
+#include "base/text.h"
+
+namespace projectgate::kube {
+namespace {
+
+constexpr std::chrono::seconds expiry_margin{10};
+
+std::string exec_info(const ExecPlugin& plugin, const Endpoint& endpoint) {
+  Json info = {{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", {{"interactive", false}}}};
+  if (plugin.wants_cluster) {
+    info["spec"]["cluster"] = {{"server", endpoint.url},
+                               {"certificate-authority-data", base64_encode(endpoint.ca)},
+                               {"tls-server-name", endpoint.server_name},
+                               {"insecure-skip-tls-verify", endpoint.insecure},
+                               {"proxy-url", endpoint.proxy_url}};
+  }
+  return "KUBERNETES_EXEC_INFO=" + to_text(info);
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& overrides) {
+  std::vector<std::string> environment = current_environment();
+  for (const std::string& variable : overrides) {
+    const std::string start = variable.substr(0, variable.find('=') + 1);
+    std::erase_if(environment, [&](const std::string& inherited) { return inherited.starts_with(start); });
+    environment.push_back(variable);
+  }
+  return environment;
+}
+
+}  // namespace
+
+Result<IdentitySource::Issued> IdentitySource::run_plugin(const ExecPlugin& plugin, const Endpoint& endpoint) {
+  const std::string& command = plugin.arguments.front();
+  std::vector<std::string> variables = plugin.environment;
+  variables.push_back(exec_info(plugin, endpoint));
+  const auto output = run_process({.arguments = plugin.arguments, .environment = environment_with(variables)});
+  if (!output) {
+    return fail("the credential plugin did not run: {}{}", output.error().message,
+                plugin.install_hint.empty() ? "" : "; " + printable(trim(plugin.install_hint)));
+  }
+  if (output->exit_code != 0) {
+    return fail("the credential plugin {} exited with {}: {}", command, output->exit_code,
+                printable(shortened(trim(output->err), 500)));
+  }
+  const Json answer = parse_json(output->out).value_or(Json());
+  const Json& status = value_at(answer, {"status"});
+  Issued issued = {{endpoint, text_at(status, {"token"})}, parse_timestamp(text_at(status, {"expirationTimestamp"}))};
+  if (std::string certificate = text_at(status, {"clientCertificateData"}); !certificate.empty()) {
+    issued.identity.endpoint.client_certificate = std::move(certificate);
+    issued.identity.endpoint.client_key = text_at(status, {"clientKeyData"});
+  } else if (issued.identity.token.empty()) {
+    return fail("the credential plugin {} printed no ExecCredential with a token or a client certificate", command);
+  }
+  return issued;
+}
+
+Result<Identity> IdentitySource::current() {
+  Identity identity = {credentials_.endpoint, credentials_.token};
+  Endpoint& endpoint = identity.endpoint;
+  if (!credentials_.ca_file.empty()) endpoint.ca = TRY(read_file(credentials_.ca_file));
+  if (!credentials_.ca_file.empty() && endpoint.ca.empty()) return fail_at({credentials_.ca_file}, "it is empty");
+  if (!credentials_.certificate_file.empty()) {
+    endpoint.client_certificate = TRY(read_file(credentials_.certificate_file));
+  }
+  if (!credentials_.key_file.empty()) endpoint.client_key = TRY(read_file(credentials_.key_file));
+  if (!credentials_.token_file.empty()) identity.token = trim(TRY(read_file(credentials_.token_file)));
+  if (!credentials_.exec || !identity.token.empty()) return identity;
+
+  const std::lock_guard lock(mutex_);
+  if (!issued_ || (issued_->expires && *issued_->expires < std::chrono::system_clock::now() + expiry_margin)) {
+    issued_ = TRY(run_plugin(*credentials_.exec, endpoint));
+  }
+  return issued_->identity;
+}
+
+void IdentitySource::forget() {
+  const std::lock_guard lock(mutex_);
+  issued_.reset();
+}
+
+}  // namespace projectgate::kube

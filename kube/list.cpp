@@ -1,0 +1,46 @@
+#include "kube/list.h"
+
+#include <nlohmann/json.hpp>
+
+namespace projectgate::kube {
+
+Result<HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch) {
+  HttpRequest request = {.target = TRY(path_of({collection.resource, collection.namespace_name}))};
+  request.target += watch ? "?watch=true&allowWatchBookmarks=true" : fmt::format("?limit={}", options.page_size);
+  if (!options.label_selector.empty()) request.target += "&labelSelector=" + url_escaped(options.label_selector);
+  if (!options.field_selector.empty()) request.target += "&fieldSelector=" + url_escaped(options.field_selector);
+  if (options.metadata_only) {
+    request.headers.emplace(
+        "Accept", fmt::format("application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json",
+                              watch ? "" : "List"));
+  }
+  return request;
+}
+
+ApiResult<std::string> list(const Client& client, const Ref& collection, const ListOptions& options,
+                            const ItemHandler& on_item) {
+  const HttpRequest first = TRY(collection_request(collection, options, false));
+  const std::string action = "list " + describe(collection);
+  HttpRequest request = first;
+  while (true) {
+    const auto page = JsonView::parse(TRY(client.send(request, action)), served_nesting);
+    if (!page) return fail("cannot {}: the answer is unreadable: {}", action, page.error().message);
+    // Anything else, such as a proxy's own page, must not pass for an empty list.
+    if (!(*page)["kind"].text().ends_with("List") && !(*page)["items"].is_array()) {
+      return fail("cannot {}: the answer is no list", action);
+    }
+    for (const JsonView& item : (*page)["items"].items()) TRY(on_item(item));
+    const JsonView metadata = (*page)["metadata"];
+    if (metadata["continue"].text().empty()) return std::string(metadata["resourceVersion"].text());
+    request.target = first.target + "&continue=" + url_escaped(metadata["continue"].text());
+  }
+}
+
+Json typed_object(const Resource& resource, const JsonView& item) {
+  Json object = item.is_object() ? item.to_json() : Json::object();
+  object["apiVersion"] = resource.api_version();
+  object["kind"] = resource.kind;
+  return object;
+}
+
+}  // namespace projectgate::kube

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <openssl/types.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace projectgate::kube {
+
+struct OpensslFree {
+  void operator()(BIO* bio) const;
+  void operator()(EVP_PKEY* key) const;
+  void operator()(X509* certificate) const;
+};
+
+template <typename T>
+using Owned = std::unique_ptr<T, OpensslFree>;
+
+// At least one.
+Result<std::vector<Owned<X509>>> read_certificates(std::string_view pem);
+Result<Owned<EVP_PKEY>> read_private_key(std::string_view pem);
+
+std::string to_pem(const X509& certificate);
+std::string to_pem(const EVP_PKEY& key);
+
+}  // namespace projectgate::kube

@@ -1,0 +1,1 @@
+projectgate_library(live PUBLIC kube policy)
