@@ -1,6 +1,7 @@
 #include "webhook/gate.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -64,23 +65,34 @@ bool may_be_behind(const Attribution& attribution, const Snapshot& snapshot) {
   const auto unknown = [&](const Candidate& candidate) {
     return snapshot.projects->find(candidate.project) == nullptr;
   };
-  return attribution.kind == Attribution::Kind::unattributed ||
-         std::any_of(attribution.candidates.begin(), attribution.candidates.end(), unknown);
+  return attribution.provisional || std::any_of(attribution.candidates.begin(), attribution.candidates.end(), unknown);
+}
+
+// A busy cluster publishes many snapshots during one wait, and each must not cost more calls to the API server.
+ObjectLookup remembering(const ObjectLookup& lookup) {
+  if (!lookup) return {};
+  return [&lookup, known = std::map<std::string, JsonView>()](const ObjectName& object) mutable {
+    const auto [found, is_new] = known.try_emplace(
+        fmt::format("{} {} {}/{}", object.api_version, object.kind, object.namespace_name, object.name));
+    if (is_new) found->second = lookup(object);
+    return found->second;
+  };
 }
 
 }  // namespace
 
 Attribution Gate::attribute_with_patience(const Request& request, std::shared_ptr<const Snapshot>& snapshot) {
-  Attribution attribution = attribute(request, *snapshot);
+  Attribution attribution = attribute(request, *snapshot, lookup_);
   if (catch_up_.count() == 0 || !may_be_behind(attribution, *snapshot)) return attribution;
 
   const https::Quota::Share place(waiting_, 1);
+  const ObjectLookup lookup = remembering(lookup_);
   const auto deadline = std::chrono::steady_clock::now() + catch_up_;
   while (place && may_be_behind(attribution, *snapshot)) {
     auto newer = snapshots_.await_newer(*snapshot, deadline);
     if (!newer) break;
     snapshot = std::move(newer);
-    attribution = attribute(request, *snapshot);
+    attribution = attribute(request, *snapshot, lookup);
   }
   return attribution;
 }

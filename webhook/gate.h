@@ -16,8 +16,8 @@ namespace projectgate::webhook {
 class Gate {
  public:
   // `catch_up` is how long a write that the snapshot cannot place may wait for a newer one.
-  Gate(const SnapshotFeed& snapshots, Metrics& metrics, std::chrono::milliseconds catch_up)
-      : snapshots_(snapshots), metrics_(metrics), catch_up_(catch_up) {}
+  Gate(const SnapshotFeed& snapshots, Metrics& metrics, ObjectLookup lookup, std::chrono::milliseconds catch_up)
+      : snapshots_(snapshots), metrics_(metrics), lookup_(std::move(lookup)), catch_up_(catch_up) {}
 
   https::Response validate(std::string_view body);
 
@@ -26,6 +26,7 @@ class Gate {
 
   const SnapshotFeed& snapshots_;
   Metrics& metrics_;
+  ObjectLookup lookup_;
   std::chrono::milliseconds catch_up_;
   // Well below the server's limit on requests, so that those who wait cannot crowd out the rest.
   https::Quota waiting_{64};

@@ -56,6 +56,7 @@ Result<Request> read_request(const JsonView& fields) {
   if (!operation) return fail("request.operation must be CREATE, UPDATE, DELETE or CONNECT");
   request.operation = *operation;
   request.dry_run = fields["dryRun"].is_true();
+  request.field_manager = fields["options"]["fieldManager"].text();
   // Required, because an unknown user passes.
   const JsonView user = fields["userInfo"];
   request.user = TRY(required_text(user["username"], "userInfo.username"));

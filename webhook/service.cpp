@@ -36,9 +36,10 @@ class Service {
       log_warning("serving a self-signed certificate; an API server needs --tls-cert and --tls-key");
     }
 
+    gate_ = std::make_unique<Gate>(snapshots_, metrics_, source_->lookup(), options_.catch_up);
     std::vector<https::Route> routes = source_->routes();
     routes.push_back(
-        {"POST", "/validate", [this](const https::Request& request) { return gate_.validate(request.body()); }});
+        {"POST", "/validate", [this](const https::Request& request) { return gate_->validate(request.body()); }});
     server_->start(std::move(routes));
     phase_ = Phase::serving;
     log_info("listening", {{"address", server_->address()}, {"ops_address", ops_->address()}});
@@ -81,12 +82,12 @@ class Service {
   std::shared_ptr<RuleEngine> engine_ = std::make_shared<RuleEngine>(options_.workers);
   SnapshotFeed snapshots_;
   Metrics metrics_;
-  Gate gate_{snapshots_, metrics_, options_.catch_up};
   std::atomic<Phase> phase_ = Phase::starting;
   std::unique_ptr<https::Server> server_;
   std::unique_ptr<https::Server> ops_;
   std::unique_ptr<https::FileWatch> certificate_watch_;
   std::unique_ptr<Source> source_;
+  std::unique_ptr<Gate> gate_;
 };
 
 }  // namespace

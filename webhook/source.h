@@ -7,6 +7,7 @@
 
 #include "base/timestamp.h"
 #include "https/server.h"
+#include "policy/attribution.h"
 #include "policy/gate_options.h"
 #include "policy/rule_engine.h"
 #include "webhook/snapshot_feed.h"
@@ -32,6 +33,8 @@ class Source {
   virtual bool provides_certificate() const { return false; }
   // Served over HTTPS beside /validate. No handler runs once the Source's destruction has begun.
   virtual std::vector<https::Route> routes() { return {}; }
+  // For attribute(). May be null.
+  virtual ObjectLookup lookup() { return {}; }
   // For watch_last_sync_timestamp_seconds: when the snapshot was last known to be current. Asked at each scrape.
   virtual std::optional<Timestamp> last_sync() const = 0;
 };
