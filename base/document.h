@@ -28,7 +28,9 @@ struct Document {
 Document make_document(Json value, Location where);
 
 struct ReadOptions {
-  bool field_lines = false;  // fill Document::lines
+  // For policies and other files written for us: fills Document::lines, and refuses a key that is given two values.
+  // Otherwise the last one wins, as it does for Argo CD.
+  bool field_lines = false;
   bool expand_lists = true;  // give the items of a `kind: List`, or of a top-level array, instead of the list
 };
 

@@ -12,12 +12,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/limits.h"
+#include "base/packed.h"
 
 namespace projectgate {
-
-// The tags of JsonView::pack(). A number is followed by a double; a string by a 32-bit length and its bytes; an array
-// by a 32-bit count and its items; an object by a count and, for each member, a length, the key and the value.
-enum class PackedTag : char { null, no, yes, number, string, array, object };
 
 // A read-only JSON value, parsed by simdjson: what the request path uses instead of Json. Copies are cheap, and each
 // keeps the whole parsed text alive. Reads never fail: what is missing or of another type is null or empty.
@@ -46,7 +43,7 @@ class JsonView {
   std::string to_text() const;
   Json to_json() const;
   // Appends the form in which values travel to a worker. Leaves out `metadata.managedFields`.
-  void pack(std::string& out) const;
+  void pack(PackedWriter& out) const;
 
  private:
   friend struct JsonViewAccess;

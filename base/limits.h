@@ -13,7 +13,8 @@ constexpr std::size_t request_body = 8 * mib;
 constexpr std::size_t input_file = 256 * mib;
 constexpr std::size_t nesting = 200;
 constexpr std::size_t rule_text = 64 * kib;
-// What the aliases of one YAML document may expand to.
+// What the aliases of one YAML file may expand to, beyond `alias_growth` times the file's own size.
+constexpr std::size_t alias_growth = 16;
 constexpr std::size_t alias_expansion = 8 * mib;
 
 constexpr std::chrono::milliseconds jq_time{250};

@@ -57,10 +57,12 @@ class Worker {
   Reply call(std::string_view request, const Budget& budget);
   // A second worker with all of this one's state, sharing its memory until either writes to it.
   Result<Worker> fork();
+  bool is_alive() const { return pid_ != 0; }
 
  private:
   Worker(pid_t pid, Descriptor socket);
   void wait_at_most(std::chrono::milliseconds time);
+  int end();
 
   pid_t pid_;
   Descriptor socket_;

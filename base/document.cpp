@@ -1,0 +1,73 @@
+#include "base/document.h"
+
+#include "base/document_builder.h"
+#include "base/files.h"
+
+namespace projectgate {
+namespace {
+
+using StreamReader = void (*)(std::string_view, DocumentBuilder&);
+
+Result<std::vector<Document>> parse_with(StreamReader read, std::string_view text, const std::string& file,
+                                         ReadOptions options) {
+  DocumentBuilder builder(file, options);
+  try {
+    read(text, builder);
+  } catch (Error& error) {
+    return tl::unexpected(std::move(error));
+  }
+  return builder.take_documents();
+}
+
+}  // namespace
+
+Location Document::locate(std::string_view field) const {
+  while (!field.empty()) {
+    if (const auto found = lines.find(field); found != lines.end()) return {where.file, found->second};
+    const std::size_t last_step = field.find_last_of(".[");
+    field = field.substr(0, last_step == std::string_view::npos ? 0 : last_step);
+  }
+  return where;
+}
+
+Document make_document(Json value, Location where) {
+  return {std::make_shared<const Json>(std::move(value)), std::move(where)};
+}
+
+Result<std::vector<Document>> parse_documents(std::string_view text, const std::string& file, ReadOptions options) {
+  // As in kubectl, what opens with a bracket is JSON if it can be: YAML lacks some of its escapes, and its streams.
+  const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  if (first != std::string_view::npos && (text[first] == '{' || text[first] == '[')) {
+    auto documents = parse_with(read_json_stream, text, file, options);
+    if (documents || file.ends_with(".json")) return documents;
+  }
+  return parse_with(read_yaml_stream, text, file, options);
+}
+
+Result<Json> parse_yaml(std::string_view text, const std::string& file) {
+  const std::vector<Document> documents = TRY(parse_documents(text, file, {.expand_lists = false}));
+  if (documents.size() > 1) return fail_at(documents[1].where, "a second document starts here; only one is expected");
+  return documents.empty() ? Json() : documents.front().value();
+}
+
+Result<std::vector<Document>> read_documents(std::span<const std::string> paths, ReadOptions options) {
+  std::vector<Document> all;
+  const std::vector<std::string> files = TRY(list_input_files(paths));
+  for (const std::string& file : files) {
+    const std::string text = TRY(read_file(file));
+    std::vector<Document> documents = TRY(parse_documents(text, display_name(file), options));
+    std::move(documents.begin(), documents.end(), std::back_inserter(all));
+  }
+  return all;
+}
+
+Result<Document> read_document(const std::string& path, ReadOptions options) {
+  const std::string text = TRY(read_file(path));
+  std::vector<Document> documents = TRY(parse_documents(text, display_name(path), options));
+  if (documents.size() != 1) {
+    return fail_at({display_name(path)}, "holds {} documents; exactly one is expected", documents.size());
+  }
+  return std::move(documents.front());
+}
+
+}  // namespace projectgate

@@ -1,0 +1,256 @@
+#include "base/json_view.h"
+
+#include <nlohmann/json.hpp>
+#include <simdjson.h>
+
+#include <bit>
+#include <cstring>
+#include <unordered_map>
+
+namespace projectgate {
+
+using Element = simdjson::dom::element;
+using ElementType = simdjson::dom::element_type;
+
+struct JsonViewAccess {
+  static JsonView make(std::shared_ptr<const void> document, Element element) {
+    JsonView view;
+    view.document_ = std::move(document);
+    view.element_ = std::bit_cast<decltype(view.element_)>(element);
+    return view;
+  }
+  static Element element(const JsonView& view) { return std::bit_cast<Element>(view.element_); }
+  static ElementType type(const JsonView& view) {
+    return view.document_ ? element(view).type() : ElementType::NULL_VALUE;
+  }
+};
+
+namespace {
+
+using Access = JsonViewAccess;
+
+simdjson::dom::object as_object(Element element) {
+  return element.get_object().value_unsafe();
+}
+
+simdjson::dom::array as_array(Element element) {
+  return element.get_array().value_unsafe();
+}
+
+bool same_element(Element left, Element right);
+
+bool same_items(simdjson::dom::array left, simdjson::dom::array right) {
+  auto other = right.begin();
+  for (const Element item : left) {
+    if (other == right.end() || !same_element(item, *other)) return false;
+    ++other;
+  }
+  return other == right.end();
+}
+
+bool same_members(simdjson::dom::object left, simdjson::dom::object right) {
+  if (left.size() != right.size()) return false;
+  auto mine = left.begin();
+  auto other = right.begin();
+  for (; mine != left.end() && mine.key() == other.key(); ++mine, ++other) {
+    if (!same_element(mine.value(), other.value())) return false;
+  }
+  // The orders part here.
+  std::unordered_map<std::string_view, Element> rest;
+  for (; other != right.end(); ++other) rest.emplace(other.key(), other.value());
+  for (; mine != left.end(); ++mine) {
+    const auto match = rest.find(mine.key());
+    if (match == rest.end() || !same_element(mine.value(), match->second)) return false;
+  }
+  return true;
+}
+
+bool same_element(Element left, Element right) {
+  if (left.is_int64() && right.is_int64()) return left.get_int64().value_unsafe() == right.get_int64().value_unsafe();
+  if (left.is_number() && right.is_number()) {
+    return left.get_double().value_unsafe() == right.get_double().value_unsafe();
+  }
+  if (left.type() != right.type()) return false;
+  switch (left.type()) {
+    case ElementType::OBJECT:
+      return same_members(as_object(left), as_object(right));
+    case ElementType::ARRAY:
+      return same_items(as_array(left), as_array(right));
+    case ElementType::STRING:
+      return left.get_string().value_unsafe() == right.get_string().value_unsafe();
+    case ElementType::BOOL:
+      return left.get_bool().value_unsafe() == right.get_bool().value_unsafe();
+    default:
+      return true;
+  }
+}
+
+Json element_to_json(Element element) {
+  switch (element.type()) {
+    case ElementType::OBJECT: {
+      Json::object_t members;
+      for (const auto [key, value] : as_object(element)) members[std::string(key)] = element_to_json(value);
+      return members;
+    }
+    case ElementType::ARRAY: {
+      Json::array_t items;
+      for (const Element item : as_array(element)) items.push_back(element_to_json(item));
+      return items;
+    }
+    case ElementType::STRING:
+      return element.get_string().value_unsafe();
+    case ElementType::INT64:
+      return element.get_int64().value_unsafe();
+    case ElementType::UINT64:
+      return element.get_uint64().value_unsafe();
+    case ElementType::DOUBLE:
+      return element.get_double().value_unsafe();
+    case ElementType::BOOL:
+      return element.get_bool().value_unsafe();
+    default:
+      return nullptr;
+  }
+}
+
+// Where in an object the packer stands, as far as finding metadata.managedFields needs.
+enum class Place { root, metadata, elsewhere };
+
+void pack_element(Element element, Place place, PackedWriter& out) {
+  switch (element.type()) {
+    case ElementType::OBJECT: {
+      out.put(PackedTag::object);
+      const std::size_t count_at = out.reserve_count();
+      std::uint32_t count = 0;
+      for (const auto [key, value] : as_object(element)) {
+        if (place == Place::metadata && key == "managedFields") continue;
+        out.put_text(key);
+        pack_element(value, place == Place::root && key == "metadata" ? Place::metadata : Place::elsewhere, out);
+        ++count;
+      }
+      return out.set_count(count_at, count);
+    }
+    case ElementType::ARRAY: {
+      out.put(PackedTag::array);
+      const std::size_t count_at = out.reserve_count();
+      std::uint32_t count = 0;
+      for (const Element item : as_array(element)) {
+        pack_element(item, Place::elsewhere, out);
+        ++count;
+      }
+      return out.set_count(count_at, count);
+    }
+    case ElementType::STRING:
+      out.put(PackedTag::string);
+      return out.put_text(element.get_string().value_unsafe());
+    case ElementType::BOOL:
+      return out.put(element.get_bool().value_unsafe() ? PackedTag::yes : PackedTag::no);
+    case ElementType::NULL_VALUE:
+      return out.put(PackedTag::null);
+    default:
+      out.put(PackedTag::number);
+      return out.put(element.get_double().value_unsafe());
+  }
+}
+
+simdjson::simdjson_result<Element> parse_into(simdjson::dom::document& document, std::string_view text,
+                                              std::size_t max_nesting) {
+  // Each thread keeps a parser for small texts only, or idle connections would sit on large buffers.
+  constexpr std::size_t kept_capacity = 32 * limits::kib;
+  thread_local simdjson::dom::parser kept;
+  simdjson::dom::parser temporary;
+  simdjson::dom::parser& parser = text.size() <= kept_capacity ? kept : temporary;
+  if (parser.capacity() < text.size() || parser.max_depth() != max_nesting + 1) {
+    if (const auto error = parser.allocate(std::max(text.size(), kept_capacity), max_nesting + 1)) return error;
+  }
+  return parser.parse_into_document(document, text.data(), text.size());
+}
+
+}  // namespace
+
+Result<JsonView> JsonView::parse(std::string_view text, std::size_t max_nesting) {
+  if (text.empty()) return fail("not valid JSON: it is empty");
+  auto document = std::make_shared<simdjson::dom::document>();
+  auto root = parse_into(*document, text, max_nesting);
+  if (root.error() == simdjson::NUMBER_ERROR) {
+    // Go writes 1e20 as 21 digits, which simdjson refuses as an integer that is too large.
+    root = parse_into(*document, projectgate::to_text(TRY(parse_json(text))), max_nesting);
+  }
+  if (root.error() == simdjson::DEPTH_ERROR) return fail("nested deeper than the limit of {}", limits::nesting);
+  if (root.error() != simdjson::SUCCESS) return fail("not valid JSON: {}", simdjson::error_message(root.error()));
+  return Access::make(std::move(document), root.value_unsafe());
+}
+
+Result<JsonView> JsonView::from(const Json& value) {
+  return parse(projectgate::to_text(value));
+}
+
+bool JsonView::is_null() const {
+  return Access::type(*this) == ElementType::NULL_VALUE;
+}
+
+bool JsonView::is_object() const {
+  return Access::type(*this) == ElementType::OBJECT;
+}
+
+bool JsonView::is_array() const {
+  return Access::type(*this) == ElementType::ARRAY;
+}
+
+bool JsonView::is_string() const {
+  return Access::type(*this) == ElementType::STRING;
+}
+
+bool JsonView::is_true() const {
+  return Access::type(*this) == ElementType::BOOL && Access::element(*this).get_bool().value_unsafe();
+}
+
+std::string_view JsonView::text() const {
+  return is_string() ? Access::element(*this).get_string().value_unsafe() : std::string_view("");
+}
+
+std::optional<std::int64_t> JsonView::integer() const {
+  if (Access::type(*this) != ElementType::INT64) return std::nullopt;
+  return Access::element(*this).get_int64().value_unsafe();
+}
+
+JsonView JsonView::operator[](std::string_view key) const {
+  Element member;
+  if (!document_ || Access::element(*this).at_key(key).get(member) != simdjson::SUCCESS) return {};
+  return Access::make(document_, member);
+}
+
+std::vector<JsonView> JsonView::items() const {
+  std::vector<JsonView> views;
+  if (!is_array()) return views;
+  for (const Element item : as_array(Access::element(*this))) views.push_back(Access::make(document_, item));
+  return views;
+}
+
+std::vector<std::pair<std::string_view, JsonView>> JsonView::members() const {
+  std::vector<std::pair<std::string_view, JsonView>> views;
+  if (!is_object()) return views;
+  for (const auto [key, value] : as_object(Access::element(*this))) {
+    views.emplace_back(key, Access::make(document_, value));
+  }
+  return views;
+}
+
+bool JsonView::operator==(const JsonView& other) const {
+  if (is_null() || other.is_null()) return is_null() && other.is_null();
+  return same_element(Access::element(*this), Access::element(other));
+}
+
+std::string JsonView::to_text() const {
+  return is_null() ? "null" : simdjson::minify(Access::element(*this));
+}
+
+Json JsonView::to_json() const {
+  return is_null() ? Json() : element_to_json(Access::element(*this));
+}
+
+void JsonView::pack(PackedWriter& out) const {
+  if (is_null()) return out.put(PackedTag::null);
+  pack_element(Access::element(*this), Place::root, out);
+}
+
+}  // namespace projectgate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+
+namespace projectgate {
+
+struct SpawnSpec {
+  std::string program;  // looked up in our own PATH
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  std::string directory;
+  std::vector<int> descriptors;  // become the child's 0, 1, 2...; -1 is /dev/null. It inherits no other.
+};
+
+// Starts a child in a process group of its own, with default signal handling.
+Result<pid_t> spawn(const SpawnSpec& spec);
+
+// Waits for a child's end, and gives its exit code, or 128 + N after signal N.
+int reap(pid_t child);
+
+}  // namespace projectgate

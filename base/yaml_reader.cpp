@@ -1,0 +1,165 @@
+#include <simdjson.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/mark.h>
+#include <yaml-cpp/parser.h>
+
+#include <cmath>
+#include <sstream>
+
+#include "base/document_builder.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/yaml_scalar.h"
+
+namespace projectgate {
+namespace {
+
+struct Extent {
+  std::size_t bytes = sizeof(Json);
+  std::size_t depth = 0;
+};
+
+Extent extent_of(const Json& value) {
+  Extent extent;
+  if (value.is_string()) extent.bytes += value.get_ref<const std::string&>().size();
+  if (!value.is_structured()) return extent;
+  for (auto child = value.begin(); child != value.end(); ++child) {
+    const Extent inner = extent_of(*child);
+    extent.bytes += inner.bytes + (value.is_object() ? child.key().size() : 0);
+    extent.depth = std::max(extent.depth, inner.depth);
+  }
+  ++extent.depth;
+  return extent;
+}
+
+class YamlEvents : public YAML::EventHandler {
+ public:
+  YamlEvents(DocumentBuilder& builder, std::size_t text_size)
+      : builder_(builder), expansion_left_(limits::alias_expansion + limits::alias_growth * text_size) {}
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // On a stray `,` yaml-cpp gives empty documents for ever.
+    if (mark.pos == last_start_) builder_.refuse(mark.line + 1, "not valid YAML: unexpected character");
+    last_start_ = mark.pos;
+    anchors_.clear();
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(Json(), mark, anchor); }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    if (text == "<<" && tag == "?" && builder_.expects_key()) return builder_.merge_key(mark.line + 1);
+    add(typed(text, tag, mark), mark, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) builder_.refuse(mark.line + 1, "an alias stands inside its own anchor");
+    if (builder_.depth() + charge(found->second, mark.line + 1).depth > limits::nesting) {
+      builder_.refuse(mark.line + 1, fmt::format("nested deeper than the limit of {}", limits::nesting));
+    }
+    add(found->second, mark, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(Json::array(), mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(Json::object(), mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  Json typed(const std::string& text, const std::string& tag, const YAML::Mark& mark) const {
+    constexpr std::string_view standard = "tag:yaml.org,2002:";
+    const std::string_view type = tag.starts_with(standard) ? std::string_view(tag).substr(standard.size()) : "";
+    if (tag == "?" || type == "int" || type == "float" || type == "bool" || type == "null") {
+      if (std::optional<Json> value = resolve_plain_scalar(text)) {
+        if (value->is_number_float() && std::isnan(value->get<double>())) {
+          builder_.refuse(mark.line + 1, "Kubernetes has no infinite or undefined numbers; quote the value");
+        }
+        return std::move(*value);
+      }
+    }
+    if (type == "binary") {
+      Result<std::string> bytes = base64_decode(text);
+      if (!bytes) builder_.refuse(mark.line + 1, "a !!binary value is not valid base64");
+      return std::move(*bytes);
+    }
+    if (!simdjson::validate_utf8(text)) builder_.refuse(mark.line + 1, "not valid UTF-8; save the file as UTF-8");
+    return text;
+  }
+
+  void add(Json value, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    remember(anchor, value, mark.line + 1);
+    if (!builder_.expects_key()) return builder_.value(std::move(value), mark.line + 1);
+    if (value.is_null() || value.is_structured()) refuse_key(mark);
+    builder_.key(value.is_string() ? std::move(value.get_ref<std::string&>()) : to_text(value), mark.line + 1);
+  }
+
+  void open(Json container, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (builder_.expects_key()) refuse_key(mark);
+    builder_.open(std::move(container), mark.line + 1);
+    open_anchors_.emplace_back(anchor, mark.line + 1);
+  }
+
+  void close() {
+    remember(open_anchors_.back().first, builder_.current(), open_anchors_.back().second);
+    open_anchors_.pop_back();
+    builder_.close();
+  }
+
+  void remember(YAML::anchor_t anchor, const Json& value, int line) {
+    if (anchor == YAML::NullAnchor) return;
+    charge(value, line);
+    anchors_[anchor] = value;
+  }
+
+  Extent charge(const Json& copied, int line) {
+    const Extent extent = extent_of(copied);
+    if (extent.bytes > expansion_left_) {
+      builder_.refuse(line, fmt::format("YAML aliases expand past the limit of {} MiB plus {} times the file's size",
+                                        limits::alias_expansion / limits::mib, limits::alias_growth));
+    }
+    expansion_left_ -= extent.bytes;
+    return extent;
+  }
+
+  [[noreturn]] void refuse_key(const YAML::Mark& mark) const {
+    builder_.refuse(mark.line + 1, "a key must be a string; quote it, or render the file first if it is a template");
+  }
+
+  DocumentBuilder& builder_;
+  std::size_t expansion_left_;
+  int last_start_ = -1;
+  std::map<YAML::anchor_t, Json> anchors_;
+  std::vector<std::pair<YAML::anchor_t, int>> open_anchors_;
+};
+
+}  // namespace
+
+void read_yaml_stream(std::string_view text, DocumentBuilder& builder) {
+  // yaml-cpp lets an unclosed quote swallow the rest of a file, but not a document marker. UTF-16 gets no marker.
+  std::string marked(text);
+  if (text.find('\0') == std::string_view::npos) marked += text.ends_with('\n') ? "---\n" : "\n---\n";
+  std::istringstream stream(std::move(marked));
+  try {
+    YAML::Parser parser(stream);
+    YamlEvents events(builder, text.size());
+    while (parser.HandleNextDocument(events)) {
+    }
+  } catch (const YAML::Exception& error) {
+    // After a colon, yaml-cpp's messages quote the text, which may be a Secret's.
+    const std::string cause = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote above this line is never closed"
+                                                                         : error.msg.substr(0, error.msg.find(':'));
+    const int last_line = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
+    builder.refuse(std::min(error.mark.line + 1, last_line), "not valid YAML: " + cause);
+  }
+}
+
+}  // namespace projectgate
