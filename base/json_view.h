@@ -39,6 +39,8 @@ class JsonView {
 
   // Deep equality, whatever the order of keys.
   bool operator==(const JsonView& other) const;
+  // Whether both view the very same value of the same parsed text.
+  bool is_same_as(const JsonView& other) const { return element_ == other.element_; }
 
   std::string to_text() const;
   Json to_json() const;

@@ -19,6 +19,11 @@ constexpr std::size_t alias_expansion = 8 * mib;
 
 constexpr std::chrono::milliseconds jq_time{250};
 constexpr std::size_t jq_memory = 256 * mib;
+constexpr std::chrono::milliseconds jq_compile_time{5000};
+// How many of one project's requests may wait for a worker, and for how long.
+constexpr std::size_t queued_per_project = 128;
+constexpr std::chrono::milliseconds queue_time{2000};
+
 constexpr std::chrono::milliseconds lua_time{1000};
 constexpr std::size_t lua_memory = 128 * mib;
 

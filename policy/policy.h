@@ -40,7 +40,7 @@ struct Policy {
   std::vector<std::string> projects;  // globs
   Mode mode = Mode::enforce;
   JsonView params;               // an object, with the defaults of the rule sets in `use`
-  std::vector<std::string> use;  // their entries are already in `lists`
+  std::vector<std::string> use;  // with the sets that those use; their entries are already in `lists`
   EntryLists lists;
   std::vector<Exception> exceptions;
   bool allows_adoption = true;

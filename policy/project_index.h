@@ -34,6 +34,8 @@ class ProjectIndex {
   RuleEngine& engine() const { return *engine_; }
 
  private:
+  void link(const Policy& policy);
+
   std::shared_ptr<RuleEngine> engine_;
   std::vector<Policy> policies_;
   std::map<std::string, GovernedProject, std::less<>> projects_;

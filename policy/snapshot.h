@@ -9,6 +9,7 @@
 #include "policy/application_index.h"
 #include "policy/gate_options.h"
 #include "policy/project_index.h"
+#include "policy/scopes.h"
 #include "policy/settings.h"
 
 namespace projectgate {
@@ -19,6 +20,8 @@ struct Snapshot {
   ApplicationIndex applications;
   Settings settings;
   GateOptions options;
+  // Offline only, where no API server says which kinds are namespaced: the CRDs among the policy files.
+  std::shared_ptr<const Scopes> scopes = {};
 };
 
 // Reads the AppProjects, ProjectPolicies, Applications and argocd-cm among `documents`, and passes over the rest.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "policy/verdict.h"
+
+namespace projectgate::cli {
+
+struct CheckResult {
+  Location where;
+  const Request* request;
+  bool allowed;
+  std::vector<Finding> findings;
+};
+
+// `format` is text, json, junit or sarif.
+void print_check_report(std::string_view format, const std::string& project, std::span<const CheckResult> results);
+
+}  // namespace projectgate::cli

@@ -1,0 +1,35 @@
+#include <cstdio>
+#include <exception>
+
+#include "base/text.h"
+#include "base/worker.h"
+#include "cli/parse_arguments.h"
+
+namespace projectgate::cli {
+namespace {
+
+Result<Exit> run_command_line(int argc, char** argv) try {
+  const Command root = all_commands();
+  const Command* command =
+      TRY(parse_arguments(root, "projectgate " PROJECTGATE_VERSION " (" JQ_VERSION ")", argc, argv));
+  Result<Exit> exit = command != nullptr ? command->run() : Exit::success;
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return fail("cannot write the output");
+  return exit;
+} catch (const std::exception& error) {
+  return fail("internal error: {}", error.what());
+}
+
+}  // namespace
+}  // namespace projectgate::cli
+
+int main(int argc, char** argv) {
+  using namespace projectgate;
+  become_worker_if_asked(argc, argv);
+  const Result<cli::Exit> exit = cli::run_command_line(argc, argv);
+  if (exit) return static_cast<int>(*exit);
+  const std::string message = describe(exit.error());
+  for (const std::string_view line : split(trim(message), '\n')) {
+    std::fputs(fmt::format("error: {}\n", printable(line)).c_str(), stderr);
+  }
+  return 2;
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+// From what users write to the programs that libjq compiles. A compile costs about 30 ms whatever its size, so one
+// program holds many rules, each in a scope of its own.
+namespace projectgate {
+
+// A program's input is an array of the rule's number, the object and then these.
+enum class RuleVariable { old_object, operation, user, groups, namespace_name, project, app, params };
+constexpr std::array<std::string_view, 8> rule_variable_names = {"oldObject", "operation", "user", "groups",
+                                                                 "namespace", "project",   "app",  "params"};
+using RuleVariables = std::bitset<rule_variable_names.size()>;
+
+// jq text without its comments, and all that it may refer to.
+struct JqText {
+  std::string text;
+  std::set<std::string, std::less<>> words;
+  RuleVariables variables;
+};
+
+// A series of `def`s.
+class JqDefinitions {
+ public:
+  static Result<JqDefinitions> parse(std::string_view source);
+
+  // Puts the definitions that `code` can reach in front of it.
+  void prepend_to(JqText& code) const;
+  std::set<std::string_view> names() const;
+
+ private:
+  std::vector<std::pair<std::string, JqText>> definitions_;
+};
+
+// One rule with its definitions, checked so that it cannot leave its scope or reach the outside world.
+// Its `variables` include those that it reads through helpers.
+Result<JqText> prepare_rule(std::string_view source, const JqDefinitions& definitions);
+
+std::string bundle_rules(std::span<const JqText* const> rules);
+
+}  // namespace projectgate

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/worker.h"
+
+// The worker that holds libjq. Its messages, in the terms of base/packed.h:
+//
+//   compile  count, ids of programs to forget; id; the program's text
+//            -> nothing, or the text of the compiler's first error
+//   run      RunOptions; object; old object; operation, user; count, groups; namespace; count of chains, each:
+//              whether new variables follow (project, app, params); stop_early; skip_if_holds; count, RuleAddresses
+//            -> for each rule in turn, a RuleResult's kind and text
+namespace projectgate {
+
+enum class JqMessage : std::uint8_t { compile, run };
+
+struct RunOptions {
+  std::uint8_t want_values;
+  std::uint8_t hide_errors;
+};
+
+struct RuleAddress {
+  std::uint32_t program;
+  std::uint32_t number;
+};
+
+const WorkerRole& jq_worker_role();
+
+}  // namespace projectgate

@@ -1,0 +1,34 @@
+#include "policy/verdict.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+
+namespace projectgate {
+
+std::string_view name_of(Outcome outcome) {
+  return outcome == Outcome::fail ? "fail" : "error";
+}
+
+std::string describe(const Finding& finding) {
+  std::vector<std::string> source;
+  if (!finding.project.empty()) source.push_back("project " + finding.project);
+  if (!finding.policy.empty()) source.push_back(finding.policy);
+  source.push_back("rule " + finding.rule);
+  return printable(fmt::format("{} ({})", finding.message, join(source, ", ")));
+}
+
+Json to_json(const std::vector<Finding>& findings) {
+  Json array = Json::array();
+  for (const Finding& finding : findings) {
+    array.push_back({{"project", finding.project},
+                     {"policy", finding.policy},
+                     {"rule", finding.rule},
+                     {"outcome", name_of(finding.outcome)},
+                     {"mode", name_of(finding.mode)},
+                     {"message", finding.message}});
+  }
+  return array;
+}
+
+}  // namespace projectgate
