@@ -44,9 +44,10 @@ const Application* find_named_application(const std::string& app, const Snapshot
 }
 
 // For objects that name no namespace when -n is not given: the project's only one, or else kubectl's default.
-std::string assumed_namespace(const Project& project) {
+std::string assumed_namespace(const GovernedProject* governed) {
+  if (governed == nullptr) return "default";
   std::set<std::string> names;
-  for (const Destination& destination : project.destinations) names.insert(destination.namespace_name);
+  for (const Destination& destination : governed->project.destinations) names.insert(destination.namespace_name);
   const bool only_one = names.size() == 1 && names.begin()->find_first_of("*?[{!") == std::string::npos;
   return only_one && !names.begin()->empty() ? *names.begin() : "default";
 }
@@ -139,9 +140,8 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
   const Application* application = flags.app.empty() ? nullptr : find_named_application(flags.app, snapshot);
   std::string given_namespace = flags.namespace_name;
   if (given_namespace.empty() && application != nullptr) given_namespace = application->destination_namespace;
-  const std::string default_namespace = given_namespace.empty()
-                                            ? assumed_namespace(snapshot.projects->find(candidate.project)->project)
-                                            : given_namespace;
+  const std::string default_namespace =
+      given_namespace.empty() ? assumed_namespace(snapshot.projects->find(candidate.project)) : given_namespace;
 
   Scopes scopes = snapshot.scopes ? *snapshot.scopes : Scopes();
   for (const Document& manifest : manifests) scopes.learn(manifest.value());

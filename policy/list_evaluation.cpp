@@ -41,6 +41,12 @@ void select_from(const Request& request, const std::vector<Entry>& entries, List
   }
 }
 
+// A Scale, an Eviction or an exec stands for another object, and no whitelist is expected to name it.
+bool is_stand_in(const Request& request) {
+  return request.operation == Operation::connect ||
+         (!request.subresource.empty() && (request.kind == "Scale" || request.kind == "Eviction"));
+}
+
 bool all_steps_true(const EntryTrace& trace) {
   return std::all_of(trace.steps.begin(), trace.steps.end(),
                      [](const EntryTrace::Step& step) { return step.result.kind == ResultKind::yes; });
@@ -95,6 +101,7 @@ void select_entries(const Request& request, const Candidate& candidate, const Pr
   for (const ListKind list :
        {namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist,
         namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist, ListKind::require}) {
+    if (is_whitelist(list) && is_stand_in(request)) continue;
     // The one absent list that sets a limit: an AppProject allows no cluster-scoped kind unless it says so.
     if (!lists[list] && !(list == ListKind::cluster_whitelist && policy == nullptr)) continue;
     ListUse& use = uses.emplace_back(ListUse{&candidate, &project, policy, list});
