@@ -1,0 +1,30 @@
+# The default target is the webhook's image: the binary, its libraries and nothing else.
+# The target `diff` adds a shell, git, and the helm and kustomize of the Argo CD image that ARGOCD_IMAGE names,
+# so that it renders as that Argo CD does.
+ARG BASE_IMAGE=debian:bookworm-slim
+ARG ARGOCD_IMAGE=scratch
+
+FROM ${BASE_IMAGE} AS build
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates dpkg-dev file make
+WORKDIR /src
+COPY . .
+RUN make build CMAKE_FLAGS=-DPROJECTGATE_TESTS=OFF
+RUN cpack --config build/CPackConfig.cmake -B /package && scripts/image-root.sh build/projectgate /image
+
+FROM ${ARGOCD_IMAGE} AS argocd
+
+FROM ${BASE_IMAGE} AS diff
+COPY --from=build /package/*.deb /tmp/
+RUN apt-get update -qq \
+ && apt-get install -y -qq --no-install-recommends /tmp/*.deb ca-certificates git openssh-client \
+ && rm -rf /tmp/*.deb /var/lib/apt/lists/* \
+ && useradd --uid 65532 --home-dir /tmp --no-log-init projectgate
+COPY --from=argocd /usr/local/bin/helm /usr/local/bin/kustomize /usr/local/bin/
+USER 65532:65532
+ENTRYPOINT ["/usr/bin/projectgate"]
+
+FROM scratch
+COPY --from=build /image/ /
+USER 65532:65532
+EXPOSE 8443 8080
+ENTRYPOINT ["/usr/bin/projectgate"]

@@ -1,0 +1,37 @@
+# For `promtool test rules`.
+rule_files: [../../charts/projectgate/files/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: nothing is scraped
+    interval: 1m
+    promql_expr_test:
+      - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="ProjectgateDown"}', value: 1}]
+  - name: everything else goes wrong
+    interval: 1m
+    input_series:
+      - series: apiserver_admission_webhook_rejection_count{name="gate.projectgate.dev", error_type="calling_webhook_error"}
+        values: &rising 0+1x90
+      - {series: 'projectgate_policies{kind="ProjectPolicy", state="broken"}', values: 1+0x90}
+      - {series: 'projectgate_rule_results_total{outcome="error"}', values: *rising}
+      - {series: 'projectgate_attributions_total{result="unattributed"}', values: *rising}
+      - {series: projectgate_watch_last_sync_timestamp_seconds, values: 0+0x90}
+      - {series: projectgate_certificate_expiry_timestamp_seconds, values: 86400+0x90}
+      - {series: 'projectgate_admission_duration_seconds_bucket{le="1"}', values: 0+0x90}
+      - {series: 'projectgate_admission_duration_seconds_bucket{le="+Inf"}', values: *rising}
+      - {series: projectgate_worker_restarts_total, values: *rising}
+      - {series: projectgate_audit_last_success_timestamp_seconds, values: -200000+0x90}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 80m
+        exp_samples:
+          - {labels: '{alertname="ProjectgateUnreachable"}', value: 1}
+          - {labels: '{alertname="ProjectgatePolicyBroken"}', value: 1}
+          - {labels: '{alertname="ProjectgateRuleErrors"}', value: 1}
+          - {labels: '{alertname="ProjectgateUnattributedWrites"}', value: 1}
+          - {labels: '{alertname="ProjectgateSnapshotStale"}', value: 1}
+          - {labels: '{alertname="ProjectgateCertificateExpiring"}', value: 1}
+          - {labels: '{alertname="ProjectgateSlow"}', value: 1}
+          - {labels: '{alertname="ProjectgateWorkersRestarting"}', value: 1}
+          - {labels: '{alertname="ProjectgateAuditStale"}', value: 1}

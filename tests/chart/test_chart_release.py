@@ -1,0 +1,151 @@
+"""The chart on a real API server, with the binary running under its ServiceAccount."""
+
+import base64
+import time
+
+import pytest
+from tenant import add_tenant, colour_policy, verdict, wait_for_verdict
+
+from harness.api import ref, succeeded
+from harness.argocd import app_project
+from harness.certificate import make_certificate
+from harness.chart import CHART, NAME, NAMESPACE, project_policy, render
+from harness.cluster import WEBHOOKS
+from harness.waiting import eventually
+
+DEPLOYER = "system:serviceaccount:team-a:deployer"
+ENTRY = {"group": "", "kind": "Secret"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tenant(cluster, release):
+    add_tenant(cluster)
+
+
+@pytest.fixture
+def upgrade(release):
+    """Upgrades to some values, and starts a replica. The defaults are back after the test."""
+    replicas = []
+
+    def to(values):
+        release.install(values)
+        replicas.append(release.start())
+    yield to
+    for replica in replicas:
+        release.kill(replica)
+    release.install()
+
+
+def test_a_policy_change_takes_effect_and_the_rbac_is_enough(cluster, release):
+    replica = release.start()
+    assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+
+    started = time.monotonic()
+    changed = colour_policy("green")
+    changed["spec"]["require"][0]["validation"][0]["jq"] += ' or . == "red"'
+    stored = cluster.api.apply(changed)
+    wait_for_verdict(cluster, "red", "allowed")
+    print(f"a changed rule took effect in {time.monotonic() - started:.3f} s")
+
+    eventually(lambda: cluster.api.get(stored).get("status", {}).get("observedGeneration") == 2, "the status")
+    assert cluster.kubectl("get", "ppol", "-n", "argocd", "--no-headers").stdout.split()[:4] == [
+        "team-a", "enforce", "True", "1"]
+    refused = cluster.api.create(project_policy("typo", namespaceResourceWhitelist=[ENTRY | {"validations": []}]))
+    assert refused.status == 403 and "validations" in refused.message
+    assert "forbidden" not in replica.logs().lower()
+    release.kill(replica)
+    cluster.api.apply(colour_policy("green"))
+
+
+def test_the_service_account_can_do_no_more_than_it_needs(cluster):
+    own = cluster.api.with_token(cluster.token(NAMESPACE, NAME))
+    for obj in (ref("v1", "Secret", "argocd-secret", "argocd"), ref("v1", "Secret", "other", NAMESPACE),
+                ref("v1", "ConfigMap", "argocd-rbac-cm", "argocd"), ref(*WEBHOOKS, "other")):
+        assert own.request("GET", own.path(obj)).status == 403
+    for obj in (app_project("team-a"), colour_policy()):
+        assert own.patch(obj, {"spec": {}}).status == 403
+
+
+def test_every_pod_meets_the_restricted_profile(cluster):
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    succeeded(cluster.api.patch(ref("v1", "Namespace", NAMESPACE), {"metadata": {"labels": labels}}))
+    values = {"audit": {"enabled": True}, "diff": {"enabled": True, "tlsSecret": "tls"},
+              "refresh": {"enabled": True, "namespaces": ["team-a"]}}
+    pods = [ref("v1", "Pod", obj["metadata"]["name"], NAMESPACE,
+                spec=obj["spec"]["template"]["spec"] | {"serviceAccountName": NAME})
+            for obj in render(values) if obj["kind"] == "Deployment"]
+    lax = pods[0] | {"spec": pods[0]["spec"] | {"securityContext": {}}}
+    eventually(lambda: "violates PodSecurity" in cluster.api.create(lax, dryRun="All").text, "the profile")
+    for pod in pods:
+        succeeded(cluster.api.create(pod, dryRun="All"))
+
+
+@pytest.mark.parametrize("fields", [
+    {"spec": {}, "require": [ENTRY]},
+    {"spec": {"requires": [ENTRY]}},
+    {"spec": {"clusterResourceWhitelist": [ENTRY | {"validations": [{"jq": "false"}]}]}},
+    {"spec": {"namespaceResourceWhitelist": [ENTRY | {"validation": None}]}},
+    {"spec": {"require": [ENTRY | {"validation": [{"jq": "false", "messages": "no"}]}]}},
+    {"spec": {"exceptions": [{"rule": "colour", "projects": "team-a"}]}},
+    {"spec": {"secrets": [{"namespace": "team-a", "names": "build-*"}]}},
+])
+def test_the_crd_prunes_no_mistake_into_a_wider_rule(cluster, fields):
+    stored = succeeded(cluster.api.create(project_policy("typo") | fields, dryRun="All", fieldValidation="Ignore"))
+    assert stored["spec"].pop("mode") == "enforce"
+    assert {key: stored[key] for key in fields} == fields
+
+
+def test_the_patch_lets_an_app_project_keep_inline_rules(cluster):
+    lists = {scope + colour: [ENTRY | {"validation": [{"jq": "true"}], "operations": ["DELETE"]}]
+             for scope in ("clusterResource", "namespaceResource") for colour in ("Whitelist", "Blacklist")}
+
+    def kept():
+        spec = succeeded(cluster.api.create(app_project("inline", **lists), dryRun="All"))["spec"]
+        return [name for name in lists if spec[name] == lists[name]]
+    assert kept() == []
+    cluster.kubectl("patch", "crd", "appprojects.argoproj.io", "--type", "json",
+                    "--patch-file", CHART / "files/appproject-crd-patch.yaml")
+    eventually(lambda: kept() == list(lists), "the patched CRD")
+
+
+def test_an_upgrade_keeps_the_certificate_and_gates_impersonated_accounts(cluster, release, upgrade):
+    release.kill(release.start())
+    bundle = release.ca_bundle()
+    assert verdict(cluster, "red", DEPLOYER) == "allowed"
+    account = {"server": "*", "namespace": "team-a", "defaultServiceAccount": "deployer"}
+    cluster.api.apply(app_project("team-a", destinationServiceAccounts=[account]))
+
+    upgrade({"argocd": {"impersonatedUsers": ["system:serviceaccount:*:deployer"]}})
+    assert release.ca_bundle() == bundle
+    assert (verdict(cluster, "green", DEPLOYER), verdict(cluster, "red", DEPLOYER)) == ("allowed", "denied")
+    assert verdict(cluster, "red", DEPLOYER + "-2") == "allowed"
+
+
+def test_warn_mode_never_refuses(cluster, release, upgrade):
+    release.install({"warnOnly": True})
+    assert verdict(cluster, "red") == "allowed"
+    upgrade({"warnOnly": True})
+    assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "warned")
+
+
+def test_a_running_release_can_switch_to_a_secret_of_the_users(cluster, release, upgrade, tmp_path):
+    release.kill(release.start())
+    own = make_certificate(tmp_path, hosts="DNS:projectgate.projectgate.svc")
+    data = {name: base64.b64encode(path.read_bytes()).decode()
+            for name, path in {"tls.crt": own.cert, "tls.key": own.key}.items()}
+    cluster.api.apply(ref("v1", "Secret", "own", NAMESPACE, type="kubernetes.io/tls", data=data))
+    upgrade({"tls": {"mode": "secret", "secretName": "own", "caBundle": own.cert.read_text()}})
+    assert release.ca_bundle() == own.cert.read_text()
+    assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+
+
+def test_uninstalling_opens_the_gate_and_keeps_the_policies(cluster, release):
+    assert "failed calling webhook" in verdict(cluster, "red")
+    release.uninstall()
+    assert verdict(cluster, "red") == "allowed"
+    assert cluster.api.get(ref("v1", "Secret", "projectgate-tls", NAMESPACE)) is None
+
+    release.install()
+    replica = release.start()
+    assert verdict(cluster, "red") == "denied"
+    release.kill(replica)

@@ -1,0 +1,114 @@
+"""What helm makes of the chart, with no cluster."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from harness.chart import CHART, helm_template, render
+
+EVERYTHING = {
+    "monitoring": {"serviceMonitor": True, "alerts": True, "dashboard": True, "labels": {"release": "prometheus"}},
+    "networkPolicy": {"enabled": True, "apiServerFrom": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]},
+    "audit": {"enabled": True},
+    "diff": {"enabled": True, "tlsSecret": "diff-tls"},
+    "refresh": {"enabled": True, "namespaces": ["team-a"]},
+}
+
+
+def named(objects, kind, name="projectgate"):
+    return next(obj for obj in objects if (obj["kind"], obj["metadata"]["name"]) == (kind, name))
+
+
+def container(objects):
+    return named(objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]
+
+
+def webhooks(objects):
+    return named(objects, "ValidatingWebhookConfiguration")["webhooks"]
+
+
+@pytest.fixture(scope="module")
+def everything():
+    return render(EVERYTHING)
+
+
+def test_it_renders_the_same_twice():
+    assert helm_template(EVERYTHING).stdout == helm_template(EVERYTHING).stdout
+
+
+def test_the_chart_has_the_version_of_the_binary(projectgate):
+    chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
+    assert chart["version"] == chart["appVersion"] == re.search(r"\d+\.\d+\.\d+", projectgate("--version").stdout)[0]
+
+
+def test_only_the_gate_fails_closed(everything):
+    assert [(webhook["name"], webhook["failurePolicy"]) for webhook in webhooks(everything)] == [
+        ("gate.projectgate.dev", "Fail"), ("policies.projectgate.dev", "Ignore")]
+
+
+def test_the_webhooks_selectors_leave_out_the_other_pods(everything):
+    pods = {obj["metadata"]["name"]: obj["spec"]["template"]["metadata"]["labels"]
+            for obj in everything if obj["kind"] == "Deployment"}
+    for selector in (named(everything, "Service")["spec"]["selector"],
+                     named(everything, "PodDisruptionBudget")["spec"]["selector"]["matchLabels"],
+                     named(everything, "NetworkPolicy")["spec"]["podSelector"]["matchLabels"]):
+        assert [name for name, labels in pods.items() if selector.items() <= labels.items()] == ["projectgate"]
+
+
+def test_the_service_monitor_finds_the_metrics_service(everything):
+    monitor, service = named(everything, "ServiceMonitor"), named(everything, "Service", "projectgate-metrics")
+    assert monitor["metadata"]["labels"]["release"] == "prometheus"
+    assert monitor["spec"]["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
+    assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
+    assert service["spec"]["ports"][0]["targetPort"] in [port["name"] for port in container(everything)["ports"]]
+
+
+def test_alerts_and_dashboard_arrive_unchanged(everything):
+    assert named(everything, "PrometheusRule")["spec"] == yaml.safe_load((CHART / "files/alerts.yaml").read_text())
+    dashboard = named(everything, "ConfigMap")
+    assert dashboard["metadata"]["labels"]["grafana_dashboard"] == "1"
+    assert json.loads(dashboard["data"]["projectgate.json"]) == json.loads((CHART / "files/dashboard.json").read_text())
+
+
+@pytest.mark.parametrize("issuer", [{}, {"kind": "ClusterIssuer", "name": "internal"}])
+def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
+    objects = render({"tls": {"mode": "certManager", "issuerRef": issuer}})
+    certificate = named(objects, "Certificate")["spec"]
+    volume = named(objects, "Deployment")["spec"]["template"]["spec"]["volumes"][0]
+    assert volume["secret"]["secretName"] == certificate["secretName"]
+    assert certificate["dnsNames"] == ["projectgate.projectgate.svc"]
+    assert certificate["issuerRef"] == (issuer or {"name": named(objects, "Issuer", "projectgate-ca")["metadata"]["name"]})
+    assert named(objects, "ValidatingWebhookConfiguration")["metadata"]["annotations"] == {
+        "cert-manager.io/inject-ca-from": "projectgate/projectgate"}
+    granted = [resource for obj in objects for rule in obj.get("rules", []) for resource in rule["resources"]]
+    assert not {"secrets", "validatingwebhookconfigurations"} & set(granted)
+
+
+def test_a_managed_cluster_needs_nothing_of_argo_cd():
+    objects = render({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"name": "edge: 1"}})
+    assert {"--cluster-name=edge: 1", "--hub-kubeconfig=/etc/projectgate/hub/kubeconfig"} <= set(container(objects)["args"])
+    assert [webhook["name"] for webhook in webhooks(objects)] == ["gate.projectgate.dev"]
+    assert {obj["metadata"].get("namespace") for obj in objects} == {None, "projectgate"}
+
+
+def test_an_image_is_pinned_by_its_digest():
+    digest = "sha256:" + "ab" * 32
+    image = {"repository": "example.com/gate", "tag": "1", "digest": digest}
+    assert container(render({"image": image}))["image"] == f"example.com/gate@{digest}"
+
+
+@pytest.mark.parametrize("values, reason", [
+    ({"warnonly": True}, "warnonly"),
+    ({"argocd": {"impersonatedUser": ["x"]}}, "impersonatedUser"),
+    ({"argocd": {"impersonatedUsers": ["team-[ab]"]}}, "impersonatedUsers"),
+    ({"webhook": {"replicas": 0}}, "replicas"),
+    ({"argocd": {"namespace": "projectgate"}}, "cannot be Argo CD's"),
+    ({"hub": {"kubeconfigSecret": "hub"}}, "needs cluster.server or cluster.name"),
+    ({"tls": {"mode": "secret", "secretName": "tls"}}, "tls.caBundle as PEM"),
+])
+def test_values_that_cannot_work_are_refused(values, reason):
+    result = helm_template(values, check=False)
+    assert result.returncode == 1
+    assert reason in result.stderr

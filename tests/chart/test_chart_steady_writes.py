@@ -1,0 +1,128 @@
+"""Two replicas answer a stream of writes rightly while things change under them."""
+
+import re
+import signal
+import socket
+import ssl
+import threading
+from contextlib import contextmanager
+
+import pytest
+from tenant import add_tenant, colour_policy, config_map, verdict, wait_for_verdict
+
+from harness.api import ref, succeeded
+from harness.binary import admission_review
+from harness.chart import NAME, NAMESPACE
+from harness.waiting import eventually
+
+OVERLAP = "--tls-overlap=4s"
+CHART_VALUES = {"webhook": {"workers": 1, "shutdownDelaySeconds": 4, "extraArgs": [OVERLAP]}}
+HOST = "projectgate.projectgate.svc"
+
+
+@pytest.fixture(scope="module")
+def replicas(cluster, release):
+    add_tenant(cluster)
+    return [release.start(), release.start()]
+
+
+@contextmanager
+def repeatedly(check):
+    """Runs `check` over and over: before, during and after the block. Any failure of it fails the test."""
+    done, rounds, failures = threading.Event(), [], []
+
+    def repeat():
+        while not done.wait(0.05):
+            try:
+                check()
+            except (AssertionError, OSError) as error:
+                failures.append(error)
+            rounds.append(None)
+
+    def more_rounds():
+        wanted = len(rounds) + 3
+        eventually(lambda: len(rounds) >= wanted, "more rounds")
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        more_rounds()
+        yield
+        more_rounds()
+    finally:
+        done.set()
+        thread.join()
+    print(f"{check.__name__}: {len(rounds)} rounds, {len(failures)} failed")
+    assert failures == []
+
+
+def steady_writes(cluster):
+    def right_verdicts():
+        assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+    return repeatedly(right_verdicts)
+
+
+def is_trusted(replica, bundle):
+    try:
+        with socket.create_connection(("127.0.0.1", replica.port)) as connection:
+            ssl.create_default_context(cadata=bundle).wrap_socket(connection, server_hostname=HOST).close()
+    except ssl.SSLCertVerificationError:
+        return False
+    return True
+
+
+def follow_a_change(cluster, replicas, colour):
+    """Permits `colour`, and sees each replica allow it."""
+    eventually(lambda: cluster.api.apply(colour_policy("green", colour)), "the policy to be stored")
+    for replica in replicas:
+        eventually(lambda: replica.review(admission_review(config_map(colour)))["allowed"], f"a replica to allow {colour}", timeout=120)
+    wait_for_verdict(cluster, colour, "allowed")
+
+
+def test_a_ca_rotation(cluster, release, replicas, projectgate):
+    # The API server keeps its connections, so new handshakes are tried apart.
+    def trusted_handshakes():
+        for replica in replicas:
+            assert is_trusted(replica, release.ca_bundle()) or is_trusted(replica, release.ca_bundle())
+
+    old = release.ca_bundle()
+    with steady_writes(cluster), repeatedly(trusted_handshakes):
+        projectgate("certs", "--kubeconfig", cluster.kubeconfig, "-n", NAMESPACE, "--tls-secret", "projectgate-tls",
+                    "--webhook-config", NAME, "--tls-host", HOST, "--rotate", "--wait", OVERLAP, check=True)
+        eventually(lambda: old.strip() not in release.ca_bundle(), "the old CA to be withdrawn")
+    assert not any(is_trusted(replica, old) for replica in replicas)
+
+
+def test_a_rolling_restart(cluster, release, replicas):
+    with steady_writes(cluster):
+        for old in list(replicas):
+            replicas.append(release.start())
+            old.send(signal.SIGTERM)
+            release.service.endpoints.remove(old.port)
+            assert old.wait() == 0
+            replicas.remove(old)
+
+
+def test_a_watch_that_expires(cluster, replicas):
+    def lists_served():
+        metrics = cluster.api.request("GET", "/metrics").text
+        pattern = r'^apiserver_request_total\{code="200".*resource="projectpolicies".*verb="LIST".*\} (\d+)$'
+        return sum(map(int, re.findall(pattern, metrics, re.MULTILINE)))
+
+    # A changed CRD ends its watches and empties its watch cache, so their resource versions are too old.
+    crd = ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", "projectpolicies.projectgate.dev")
+    before = lists_served()
+    with steady_writes(cluster):
+        path = "/spec/versions/0/schema/openAPIV3Schema/description"
+        succeeded(cluster.api.patch(crd, [{"op": "replace", "path": path, "value": "Changed."}]))
+        eventually(lambda: lists_served() >= before + len(replicas), "both replicas to list again", 120, 0.5)
+        follow_a_change(cluster, replicas, "blue")
+
+
+def test_the_snapshot_outlasts_an_api_server_restart_and_catches_up(cluster, replicas):
+    cluster.stop_apiserver()
+    for replica in replicas:
+        assert replica.ops("/readyz").ok
+        assert [replica.review(admission_review(config_map(colour)))["allowed"] for colour in ("green", "pink")] == [True, False]
+    cluster.start_apiserver()
+    follow_a_change(cluster, replicas, "pink")
