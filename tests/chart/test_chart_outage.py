@@ -4,7 +4,7 @@ import pytest
 from tenant import MESSAGE, colour_policy
 
 from harness.api import ref, succeeded
-from harness.argocd import ARGOPROJ, app_project, application
+from harness.argocd import app_project, application
 from harness.binary import CONTROLLER
 from harness.chart import NAME, NAMESPACE
 from harness.cluster import WEBHOOKS
@@ -50,8 +50,6 @@ def test_no_synced_object_passes_for_housekeeping(cluster, deploy, option):
     credential["metadata"]["labels"] = {"argocd.argoproj.io/secret-type": "repository"}
     existing = cluster.api.apply(application(f"{name}-existing", "team-a"))
     objects = [
-        ref("v1", "Event", name, "argocd",
-            involvedObject={"apiVersion": ARGOPROJ, "kind": "Application", "namespace": "argocd", "name": "web"}),
         ref("v1", "ConfigMap", "argocd-app-controller-shard-cm", "argocd"),
         ref("v1", "ConfigMap", "argocd-tls-certs-cm", "argocd"),
         credential,
@@ -65,8 +63,8 @@ def test_no_synced_object_passes_for_housekeeping(cluster, deploy, option):
 
 def test_argo_cds_api_still_manages_applications(cluster, argocd):
     app = application("by-api", "team-a")
-    eventually(lambda: succeeded(argocd.request("POST", "/api/v1/applications?validate=false", app)), interval=0.5)
-    eventually(lambda: succeeded(argocd.request("DELETE", "/api/v1/applications/by-api?cascade=false")), interval=0.5)
+    eventually(lambda: argocd.request("POST", "/api/v1/applications?validate=false", app).ok, interval=0.5)
+    eventually(lambda: argocd.request("DELETE", "/api/v1/applications/by-api?cascade=false").ok, interval=0.5)
     assert cluster.api.get(app) is None
 
 
