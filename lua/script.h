@@ -10,7 +10,9 @@ namespace projectgate::lua {
 using Libraries = std::set<std::string>;
 
 // Every library that can be opened. None reaches outside the script.
-inline std::vector<std::string> safe_libraries() { return {"string", "math", "coroutine"}; }
+inline std::vector<std::string> safe_libraries() {
+  return {"string", "math", "coroutine"};
+}
 
 struct Script {
   std::string text;

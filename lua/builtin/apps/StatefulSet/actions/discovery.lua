@@ -1,0 +1,4 @@
+return {
+  restart = { iconClass = "fa fa-fw fa-redo" },
+  scale = { iconClass = "fa fa-fw fa-plus-circle", params = { { name = "replicas" } } },
+}
