@@ -54,6 +54,8 @@ Result<std::shared_ptr<SSL_CTX>> make_context(X509* certificate, EVP_PKEY* key) 
   SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(context.get(), 0);
+  // HTTP knows where a request ends, and a dismissed connection reads as one that ended without notice.
+  SSL_CTX_set_options(context.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
   // One system call per record instead of two.
   SSL_CTX_set_read_ahead(context.get(), 1);
 

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "policy/decide.h"
+#include "policy/harmless_update.h"
 #include "webhook/review.h"
 
 namespace projectgate::webhook {
@@ -83,7 +84,8 @@ ObjectLookup remembering(const ObjectLookup& lookup) {
 
 Attribution Gate::attribute_with_patience(const Request& request, std::shared_ptr<const Snapshot>& snapshot) {
   Attribution attribution = attribute(request, *snapshot, lookup_);
-  if (catch_up_.count() == 0 || !may_be_behind(attribution, *snapshot)) return attribution;
+  if (catch_up_.count() == 0 || !may_be_behind(attribution, *snapshot) || is_harmless_update(request))
+    return attribution;
 
   const https::Quota::Share place(waiting_, 1);
   const ObjectLookup lookup = remembering(lookup_);

@@ -10,6 +10,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "policy/list_evaluation.h"
+
 namespace projectgate::webhook {
 namespace {
 
@@ -65,7 +67,7 @@ std::string_view deciding_project(const Attribution& attribution, const Verdict&
 }
 
 Mode mode_in_force(const EntryTrace& trace, const GateOptions& options) {
-  const Mode mode = trace.entry->mode.value_or(trace.policy != nullptr ? trace.policy->mode : Mode::enforce);
+  const Mode mode = mode_of(trace.policy, trace.entry);
   return mode == Mode::enforce && options.warn_only ? Mode::warn : mode;
 }
 
