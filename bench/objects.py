@@ -89,6 +89,7 @@ def deployment_update(project: str = "team-0", broken_rule: str = "") -> Sample:
     old = deployment(project)
     pod(old)["containers"][0]["image"] = "registry.example.com/shop/web:1.41.3"
     new, old = (stored(tracked(web, f"{project}-app-0"), status) for web in (deployment(project, broken_rule), old))
+    new["metadata"]["generation"] += 1
     return Sample(review(new, old), broken_rule)
 
 
