@@ -5,19 +5,23 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import ROOT
 from harness.api import ref, succeeded
 from harness.argocd import app_project, application
+from harness.chart import POLICY_CRD
 from harness.programs import run
 from harness.waiting import eventually
 from lua_scripts import actions, argocd_cm, write
 
 PRELUDE = """
 local function create(kind, name, fields)
-  fields.apiVersion, fields.kind, fields.metadata = "v1", kind, {name = name, namespace = "team-a"}
+  local owner = {apiVersion = obj.apiVersion, kind = obj.kind, name = obj.metadata.name, uid = obj.metadata.uid}
+  fields.apiVersion, fields.kind = "v1", kind
+  fields.metadata = {name = name, namespace = "team-a", ownerReferences = {owner}}
   return {operation = "create", resource = fields}
 end
-local function service(name) return create("Service", name, {spec = {type = "NodePort", ports = {{port = 80, nodePort = 30080}}}}) end
+local function service(name)
+  return create("Service", name, {spec = {type = "NodePort", ports = {{port = 80, nodePort = 30080}}}})
+end
 local patch = {operation = "patch", resource = obj}
 obj.spec.minReadySeconds = 7
 """
@@ -53,7 +57,7 @@ def tracked(obj):
 @pytest.fixture(scope="module")
 def api(cluster):
     cluster.api.namespaces("team-a")
-    cluster.api.apply((ROOT / "charts/projectgate/files/projectpolicy-crd.yaml").read_text())
+    cluster.api.apply(POLICY_CRD.read_text())
     cluster.api.apply(app_project("team-a"), app_project("lax"), POLICY, application("web", "team-a"), argocd_cm(SETTINGS))
     return cluster.api
 
@@ -141,6 +145,9 @@ def test_create_job_makes_a_job_that_the_cronjob_owns(api, live):
     assert result.returncode == 0, result.stdout + result.stderr
     [job] = api.list(ref("batch/v1", "Job", namespace="team-a"))
     assert job["metadata"]["ownerReferences"][0]["uid"] == cronjob["metadata"]["uid"]
+    # The Job has no tracking id, so its project is found through its owner.
+    assert live("action", "run", "suspend", "--apply", target=f"job/{job['metadata']['name']}").returncode == 0
+    assert api.get(ref("batch/v1", "Job", job["metadata"]["name"], "team-a"))["spec"]["suspend"]
 
 
 def test_health_and_discovery_use_the_scripts_of_the_cluster(web, live):
@@ -152,14 +159,14 @@ def test_health_and_discovery_use_the_scripts_of_the_cluster(web, live):
 def test_the_webhook_refuses_the_same_write_from_argo_cd(api, cluster, argocd, repository, serve, certificate, tmp_path):
     api.delete(deployment("web"))
     repository.commit({"web.yaml": deployment("web")})
-    app = api.apply(application("web", "team-a", repository.url))
+    api.apply(application("web", "team-a", repository.url))
     assert argocd.sync("web")["phase"] == "Succeeded"
-    rules = write(tmp_path / "rules.yaml", app_project("team-a"), POLICY, application("web", "team-a"))
+    rules = write(tmp_path / "rules.yaml", app_project("team-a"), POLICY, argocd.refresh("web"))
     webhook = serve("-p", rules, *certificate.flags)
     configuration = cluster.register_webhook(webhook.url + "/validate", certificate.cert)
 
     def run_action(name):
-        return run("argocd", "app", "actions", "run", app["metadata"]["name"], name, "--kind", "Deployment", "--server",
+        return run("argocd", "app", "actions", "run", "web", name, "--kind", "Deployment", "--server",
                    f"127.0.0.1:{argocd.port}", "--plaintext", env={"HOME": tmp_path}, check=False)
     try:
         eventually(lambda: run_action("restart").returncode == 0, "an allowed action", 180, 1)
