@@ -1,0 +1,164 @@
+#include "suite/run.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "policy/decide.h"
+#include "policy/glob.h"
+#include "policy/manifest.h"
+#include "policy/refuse_problems.h"
+
+namespace projectgate::suite {
+namespace {
+
+Document unlimited_project(const std::string& name, const Location& where) {
+  const Json every_kind = {{"group", "*"}, {"kind", "*"}};
+  const Json every_destination = {{"server", "*"}, {"namespace", "*"}};
+  const Json spec = {{"destinations", Json::array({every_destination})},
+                     {"clusterResourceWhitelist", Json::array({every_kind})}};
+  return make_document(
+      {{"apiVersion", "argoproj.io/v1alpha1"}, {"kind", "AppProject"}, {"metadata", {{"name", name}}}, {"spec", spec}},
+      where);
+}
+
+bool has_project(const Suite& suite) {
+  return std::any_of(suite.policies.begin(), suite.policies.end(),
+                     [](const Document& document) { return text_at(document.value(), {"kind"}) == "AppProject"; });
+}
+
+// A suite without AppProjects tests its ProjectPolicies alone.
+std::vector<Document> policy_documents(const Suite& suite) {
+  std::vector<Document> documents = suite.policies;
+  if (has_project(suite)) return documents;
+  std::set<std::string> names;
+  for (const Case& test : suite.cases) {
+    if (!test.project.empty() && names.insert(test.project).second) {
+      documents.push_back(unlimited_project(test.project, test.where));
+    }
+  }
+  return documents;
+}
+
+Result<void> check_covers(const Suite& suite, const ProjectIndex& projects) {
+  std::set<std::string> used;
+  for (const Policy& policy : projects.policies()) used.insert(policy.use.begin(), policy.use.end());
+  for (const std::string& name : suite.covers) {
+    if (!used.contains(name)) return fail_at(suite.where, "covers: no policy of the suite uses the rule set {}", name);
+  }
+  return {};
+}
+
+Result<Snapshot> suite_snapshot(const Suite& suite, const std::shared_ptr<RuleEngine>& engine) {
+  Snapshot snapshot = TRY(make_snapshot(policy_documents(suite), {}, engine));
+  TRY(refuse_problems(snapshot.projects->problems()));
+  // Otherwise a wrong path would leave only the stand-in project, and every case that expects `allow` would pass.
+  if (snapshot.projects->policies().empty() && !has_project(suite)) {
+    return fail_at(suite.where, "policies: holds no AppProject or ProjectPolicy; list the files to test");
+  }
+  TRY(check_covers(suite, *snapshot.projects));
+  return snapshot;
+}
+
+Scopes suite_scopes(const Suite& suite) {
+  Scopes scopes;
+  for (const Document& document : suite.policies) scopes.learn(document.value());
+  for (const Case& test : suite.cases) {
+    for (const Document& object : test.objects) scopes.learn(object.value());
+  }
+  return scopes;
+}
+
+Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
+  std::string project = test.project;
+  if (project.empty()) {
+    if (index.projects().size() != 1) return fail_at(test.where, "set project, in the case or for the whole suite");
+    project = index.projects().begin()->first;
+  }
+  const GovernedProject* governed = index.find(project);
+  if (governed == nullptr) return fail_at(test.where, "the suite's policies hold no AppProject {}", project);
+  return Candidate{.project = project, .app = test.app, .cluster = {test.server, ""}};
+}
+
+bool is_selected(const Case& test, const Json& object) {
+  const std::string own_namespace = text_at(object, {"metadata", "namespace"});
+  return name_glob_matches(test.selector.kind, text_at(object, {"kind"})) &&
+         name_glob_matches(test.selector.name, text_at(object, {"metadata", "name"})) &&
+         name_glob_matches(test.selector.namespace_name, own_namespace.empty() ? test.namespace_name : own_namespace);
+}
+
+Result<Request> request_for(const Case& test, const Document& original, const Scopes& scopes) {
+  Json object = original.value();
+  if (test.patch) object.merge_patch(test.patch->value());
+  const Json* old = nullptr;
+  if (test.operation == Operation::update) old = test.old ? &test.old->value() : &original.value();
+  auto request = request_for_manifest(test.operation, object, old, scopes,
+                                      test.namespace_name.empty() ? "default" : test.namespace_name);
+  if (!request) return fail_at(original.where, "{}", request.error().message);
+  if (!test.user.empty()) request->user = test.user;
+  if (!test.user.empty() || !test.groups.empty()) request->groups = test.groups;
+  if (test.time) request->time = *test.time;
+  return request;
+}
+
+Expectation classify(const Verdict& verdict) {
+  const auto is_error = [](const Finding& finding) { return finding.outcome == Outcome::error; };
+  if (std::any_of(verdict.findings.begin(), verdict.findings.end(), is_error)) return Expectation::error;
+  if (!verdict.allowed) return Expectation::deny;
+  return verdict.findings.empty() ? Expectation::allow : Expectation::warn;
+}
+
+std::string bracketed(const std::set<std::string>& rules) {
+  return "[" + join(std::vector(rules.begin(), rules.end()), ", ") + "]";
+}
+
+// How the verdict differs from what the case expects, or "".
+std::string mismatch(const Case& test, const Verdict& verdict) {
+  const Expectation actual = classify(verdict);
+  if (actual != test.expectation) return fmt::format("expected {}, got {}", name_of(test.expectation), name_of(actual));
+  std::set<std::string> rules;
+  bool has_message = test.message.empty();
+  for (const Finding& finding : verdict.findings) {
+    rules.insert(finding.rule);
+    has_message = has_message || finding.message.find(test.message) != std::string::npos;
+  }
+  if (test.rules && *test.rules != rules) {
+    return fmt::format("expected the rules {}, got {}", bracketed(*test.rules), bracketed(rules));
+  }
+  return has_message ? "" : fmt::format("no message contains {}", json_quoted(test.message));
+}
+
+Result<CaseResult> run_case(const Case& test, const Snapshot& snapshot, const Scopes& scopes, Coverage& coverage) {
+  const Attribution attribution = attributed_to(TRY(candidate_for(test, *snapshot.projects)));
+  CaseResult result{test.name, test.where, {}};
+  bool matched = false;
+  for (const Document& object : test.objects) {
+    if (!is_selected(test, object.value())) continue;
+    matched = true;
+    const Request request = TRY(request_for(test, object, scopes));
+    const Verdict verdict = decide(request, attribution, snapshot);
+    coverage.record(verdict);
+    const std::string difference = mismatch(test, verdict);
+    if (difference.empty()) continue;
+    result.failures.push_back(fmt::format("{}: {}", describe(request), difference));
+    for (const Finding& finding : verdict.findings) result.failures.push_back("  " + describe(finding));
+  }
+  if (!matched) result.failures.emplace_back("the case matches no object; check its object and select fields");
+  return result;
+}
+
+}  // namespace
+
+Result<std::vector<CaseResult>> run_suite(const Suite& suite, const std::shared_ptr<RuleEngine>& engine,
+                                          Coverage& coverage) {
+  const Snapshot snapshot = TRY(suite_snapshot(suite, engine));
+  const Scopes scopes = suite_scopes(suite);
+  coverage.expect(*snapshot.projects, suite.covers);
+  std::vector<CaseResult> results;
+  results.reserve(suite.cases.size());
+  for (const Case& test : suite.cases) results.push_back(TRY(run_case(test, snapshot, scopes, coverage)));
+  return results;
+}
+
+}  // namespace projectgate::suite
