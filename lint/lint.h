@@ -7,6 +7,7 @@
 #include "lint/problem.h"
 #include "policy/policy.h"
 #include "policy/project.h"
+#include "policy/project_index.h"
 
 namespace projectgate::lint {
 
@@ -26,5 +27,8 @@ struct Surroundings {
 // `problems`. No rule is run, any text is safe, and many threads may call these at once.
 std::vector<Problem> lint_project(const Project& project, const Surroundings& surroundings);
 std::vector<Problem> lint_policy(const Policy& policy, const Surroundings& surroundings);
+
+// Every problem of every project and policy, with those of reading and compiling as errors.
+std::vector<Problem> lint_index(const ProjectIndex& index, Surroundings surroundings);
 
 }  // namespace projectgate::lint

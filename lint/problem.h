@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 
@@ -25,5 +26,8 @@ struct Problem {
 
   bool operator==(const Problem&) const = default;
 };
+
+// Each once, by file and line.
+std::vector<Problem> in_source_order(std::vector<Problem> problems);
 
 }  // namespace projectgate::lint

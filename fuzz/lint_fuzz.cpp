@@ -1,0 +1,15 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "lint/lint.h"
+#include "lint/paths_read.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace projectgate;
+  const std::string jq(data, data + size);
+  Policy policy;
+  policy.lists[ListKind::require] = {Entry{.group = "apps", .kind = "*", .validations = {Validation{.jq = jq}}}};
+  lint::lint_policy(policy, {});
+  lint::paths_read(jq, jq);
+  return 0;
+}

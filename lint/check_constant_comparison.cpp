@@ -1,0 +1,45 @@
+#include "lint/checks.h"
+
+namespace projectgate::lint {
+namespace {
+
+std::string_view sure_type_of(const JqValue& value) {
+  using Type = Schema::Type;
+  if (value.is(Type::boolean)) return "a boolean";
+  if (value.is(Type::number)) return "a number";
+  if (value.is(Type::string)) return "a string";
+  if (value.is(Type::array)) return "a list";
+  if (value.is(Type::object)) return "an object";
+  return {};
+}
+
+void check_operation_name(const JqValue& variable, const JqValue& other, const Reporter& report) {
+  if (variable.path != "$operation") return;
+  for (const auto& text : other.texts) {
+    if (text == "CREATE" || text == "UPDATE" || text == "DELETE" || text == "CONNECT") continue;
+    report.add(Severity::error, "constant-comparison",
+               "`$operation` is never {}; write \"CREATE\", \"UPDATE\" or \"DELETE\"", json_quoted(text));
+  }
+}
+
+}  // namespace
+
+void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& report) {
+  if (rule.facts.asks_type()) return;
+  for (const auto& test : rule.facts.binaries) {
+    if (!is_equality(test.op) && !is_ordering(test.op)) continue;
+    check_operation_name(test.left, test.right, report);
+    check_operation_name(test.right, test.left, report);
+    const auto left = sure_type_of(test.left);
+    const auto right = sure_type_of(test.right);
+    if (left.empty() || right.empty() || left == right) continue;
+    if (test.left.name == "quantity" || test.right.name == "quantity") continue;  // has a check of its own
+    const bool field_first = !test.left.path.empty() || test.right.path.empty();
+    report.add(Severity::error, "constant-comparison",
+               "{0} is {1} and is compared with {2}, so `{3}` always gives the same answer; compare it with {1}",
+               (field_first ? test.left : test.right).quoted(), field_first ? left : right, field_first ? right : left,
+               test.op);
+  }
+}
+
+}  // namespace projectgate::lint

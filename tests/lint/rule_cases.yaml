@@ -1,0 +1,110 @@
+# Rules by the "group/Kind" of their entry. A rule alone must get no problem; [rule, code, words] must get that one.
+apps/Deployment:
+  - .spec.replicas <= 5
+  - .spec.replicas-1 < 5
+  - (.spec.replicas // 1) <= 5
+  - .spec.template.spec.hostNetwork != true
+  - .spec.template.spec.hostNetwork | not
+  - .metadata.labels["cost-center"] != null and .metadata.labels."app.kubernetes.io/name" != null
+  - .metadata.labels | has("anything")
+  - all(.spec.template.spec.containers[]; .image | startswith("ghcr.io/acme/"))
+  - '[.spec.template.spec.containers[].image] | all(startswith("ghcr.io/acme/web-"))'
+  - '(.spec.template.spec | .containers + (.initContainers // [])) | map(.name) | length < 9'
+  - all((podspec.volumes // [])[]; .hostPath == null)
+  - all(containers; (.resources.limits.memory // "0" | quantity) <= ($params.memory | quantity))
+  - all(containers; .resources.limits.memory == .resources.requests.memory)
+  - all(containers; .resources.limits.cpu != null and .resources.limits.cpu != "")
+  - all(containers; .securityContext.allowPrivilegeEscalation == false)
+  - all(containers; .targetContainerName == null)
+  - all(images | image; .registry == "ghcr.io" and .tag != "latest")
+  - any(containers | select(.name == "web"); .image | startswith("ghcr.io/acme/web:1"))
+  - first(containers).name == "web"
+  - first(containers | select(.name == "web") | true) // false
+  - '[limit(1; containers)] | length == 1'
+  - .spec.template.spec.containers[0].name == "web"
+  - .spec.strategy.rollingUpdate.maxSurge == 1 or .spec.strategy.rollingUpdate.maxSurge == "25%"
+  - $oldObject == null or .spec.replicas >= $oldObject.spec.replicas
+  - changed(.spec.selector) | not
+  - $operation == "CREATE" or $params.optional == null
+  - if .kind == "CronJob" then .spec.jobTemplate != null else true end
+  - if .spec.paused then error("paused") else true end
+  - .spec as {replicas:$count} | $count < 3
+  - reduce containers as $each (0; . + ($each.ports | length)) < 9
+  - '.spec.extra = 1 | .spec.extra == 1'
+  - '{count: .spec.replicas} | .count < 3'
+  - '(.metadata.labels | to_entries | all(.value != ""))'
+  - '[.. | .privileged? | values] | any | not'
+  - 'def depth: if type == "object" then 1 + ([.[] | depth] | max) else 0 end; depth < 50'
+  - 'def containers: [1]; containers | length == 1'
+  - '(try (.metadata.labels.size | tonumber) catch 0) < 5 # .spec.nothing'
+  - at_most(.spec.replicas; 5) and template != null
+  - [.spec.replica <= 5, unknown-path, "did you mean `.spec.replicas`?"]
+  - [.spec.Replicas != 0, unknown-path, "did you mean `.spec.replicas`?"]
+  - ['all(.spec.containers[]; true)', unknown-path, "`.spec.template.spec.containers`"]
+  - [.spec.template.spec.containers.image != "x", unknown-path, "is a list"]
+  - [.metadata.labels.app.kubernetes != "x", unknown-path, "needs quotes"]
+  - [.spec.zzzzzz != 1, unknown-path, "the fields there are minReadySeconds, paused"]
+  - ['.spec.template.spec | has("hostNetwrk") | not', unknown-path, hostNetwork]
+  - ['(podspec.hostNetwrk // false) | not', unknown-path, "`podspec | .hostNetwork`"]
+  - ['all(containers; .privileged != true)', unknown-path, "`containers | .securityContext.privileged`"]
+  - ['all(images | image; .regsitry == "ghcr.io")', unknown-path, .registry]
+  - ['[containers] | map(.resources) | all(.limit != null)', unknown-path, .resources.limits]
+  - ['.spec as $spec | $spec.replica == 1', unknown-path, .spec.replicas]
+  - ['"\(.spec.replica)" == "1"', unknown-path, .spec.replicas]
+  - [$oldObject.spec.replica == 1, unknown-path, $oldObject.spec.replicas]
+  - [changed(.spec.selectr), unknown-path, .spec.selector]
+  - [at_most(.spec.zzzzzz; 5), unknown-path, .spec.zzzzzz]
+  - [misspelt, unknown-path, .spec.paused]
+  - [$params.memroy != null, unknown-path, $params.memory]
+  - ['.spec.template.spec.containers[].image == "x"', several-results, all(ITEMS; TEST)]
+  - ['images | startswith("ghcr.io/")', several-results, all(ITEMS; TEST)]
+  - ['.metadata.name | startswith("a", "b")', several-results, all(ITEMS; TEST)]
+  - ['containers as $each | $each.name != ""', several-results, all(ITEMS; TEST)]
+  - ['select(.spec.replicas > 1) | true', no-result, else true]
+  - [.spec.replicas, not-boolean, true or false]
+  - ['[images] | map(. != "")', not-boolean, true or false]
+  - [.spec.replicas // 1 <= 5, not-boolean, "(.spec.replicas // DEFAULT)"]
+  - [podspec.automountServiceAccountToken, not-boolean, "== true"]
+  - ['all(containers; .resources.limits.memory <= "2Gi")', quantity-as-string, as strings]
+  - ['all(containers; (.resources.limits.cpu // "0") <= 2)', quantity-as-string, as strings]
+  - ['all(containers; .resources.limits.memory <= $params.memory)', quantity-as-string, as strings]
+  - ['all(containers; (.resources.limits.memory | quantity) <= "2Gi")', quantity-as-string, only one side]
+  - ['all(containers; .resources.limits.memory == "1Gi")', quantity-as-string, spelling]
+  - ['all(containers; (.resources.limits.cpu | tonumber) < 2)', quantity-as-string, any unit]
+  - ['"16Gi" <= "2Gi"', quantity-as-string, as strings]
+  - [700 * 0.001 <= 0.7, rounding, divide by 1000]
+  - [.metadata.labels.tier-1 != null, hyphen-in-field, '`."tier-1"`']
+  - [.metadata.labels.max-length != null, hyphen-in-field, '`."max-length"`']
+  - [.spec.replicas != "0", constant-comparison, compare it with a number]
+  - [.metadata.labels.public != true, constant-comparison, compare it with a string]
+  - [$operation != "delete", constant-comparison, '"DELETE"']
+  - [podspec.hostNetwork == false, missing-value, "!= true"]
+  - ['all(containers; (.securityContext.allowPrivilegeEscalation // true) | not)', missing-value, "!= false"]
+  - ['all(images; startswith("ghcr.io"))', loose-match, ghcr.io.example.com/app]
+  - ['all(containers; .image | startswith("ghcr.io/acme"))', loose-match, ghcr.io/acme-other]
+  - ['all(images; startswith($params.host))', loose-match, quay.io.example.com]
+  - ['all(images; contains(":"))', loose-match, "image | .tag"]
+batch/Job:
+  - .spec.activeDeadlineSeconds != null and .spec.activeDeadlineSeconds <= 600
+  - .spec.activeDeadlineSeconds | . != null and . <= 600
+  - .spec.activeDeadlineSeconds >= 60
+  - [.spec.activeDeadlineSeconds <= 600, missing-value, null is less]
+  - [600 > .spec.activeDeadlineSeconds, missing-value, null is less]
+networking.k8s.io/Ingress:
+  - all(hosts; in_domain("example.com") or endswith(".example.org"))
+  - ['all(.spec.rules[]; .host | endswith("example.com"))', loose-match, in_domain]
+/PersistentVolumeClaim:
+  - [.spec.resources.requests.storage < "10Gi", quantity-as-string, as strings]
+/ConfigMap:
+  - .data.anything != "x"
+  - (.data.settings | fromjson).level.name == "debug"
+apps/*:
+  - .spec.serviceName != "x"
+  - [.spec.servicName != "x", unknown-path, any kind that the entry selects]
+"*/*":
+  - .spec.anything.at.all != 1
+  - [.metadata.lables.team != null, unknown-path, .metadata.labels]
+example.com/Widget:
+  - .spec.anything <= 5
+  - [.spec.size <= "2Gi", quantity-as-string, as strings]
+  - ['.spec.parts[].name == "x"', several-results, all(ITEMS; TEST)]
