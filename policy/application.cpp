@@ -87,7 +87,7 @@ std::optional<Sync> running_sync(const JsonView& application) {
   }
   if (operation.is_object()) return read_sync(operation, {}, application);
   if (status.members().empty() && application["metadata"]["resourceVersion"].is_null()) {
-    return Sync{.stale_list = true, .creates_namespace = true, .updates_namespace = true, .keeps_stamp_on = {}};
+    return Sync{.stale_list = true, .creates_namespace = true, .updates_namespace = true, .assumed = true};
   }
   return std::nullopt;
 }

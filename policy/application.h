@@ -30,6 +30,7 @@ struct Sync {
   bool own_manifests = false;
   bool creates_namespace = false;
   bool updates_namespace = false;
+  bool assumed = false;  // of an Application that was written by hand
   // The kinds on which RespectIgnoreDifferences may leave the live object's stamp in place.
   std::vector<KindPattern> keeps_stamp_on;
 

@@ -109,8 +109,8 @@ void ApplicationIndex::replace(const std::shared_ptr<const Application>& before,
 
   if (before) by_name_.erase(name, before);
   if (after) by_name_.insert(name, after);
-  if (before && before->sync) std::erase(syncing_, before.get());
-  if (after && after->sync) syncing_.push_back(after.get());
+  if (before && before->sync) std::erase(before->sync->assumed ? hand_written_ : syncing_, before.get());
+  if (after && after->sync) (after->sync->assumed ? hand_written_ : syncing_).push_back(after.get());
 }
 
 }  // namespace projectgate

@@ -24,7 +24,9 @@ class ApplicationIndex {
   std::vector<const Application*> listing(const ObjectKey& object) const;
   // Those with this destination namespace, in any cluster.
   std::vector<const Application*> destined_for(std::string_view namespace_name) const;
+  // Those with a running operation, and those that are only assumed to have one.
   std::span<const Application* const> syncing() const { return syncing_; }
+  std::span<const Application* const> hand_written() const { return hand_written_; }
   // By namespace, then name.
   std::vector<const Application*> all() const;
 
@@ -39,6 +41,7 @@ class ApplicationIndex {
   // Holds names rather than pointers, so that a new status touches it only where the list has changed.
   SharedMultimap<NameHash> by_object_;
   std::vector<const Application*> syncing_;
+  std::vector<const Application*> hand_written_;
 };
 
 }  // namespace projectgate

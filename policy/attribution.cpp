@@ -68,9 +68,8 @@ void judge_ownership(const Inquiry& inquiry, const Suspects& suspects, Attributi
   const Application* stamped = request.is_crd() ? nullptr : inquiry.stamped_on(request.old_object, inquiry.key);
   const auto& candidates = attribution.candidates;
   // Where two projects claim the object, neither's server-side diff is a takeover yet.
-  const Application* first = suspects.front().application;
-  if (request.dry_run && suspects.size() == 1 && !first->is_active() &&
-      std::find(managers.begin(), managers.end(), first) != managers.end()) {
+  if (inquiry.is_server_side_diff() && suspects.size() == 1 &&
+      std::find(managers.begin(), managers.end(), suspects.front().application) != managers.end()) {
     return;
   }
   for (const Application* manager : managers) {

@@ -33,6 +33,7 @@ class Inquiry {
 
   // Argo CD stamps no CRD, and no Namespace that it makes by itself.
   bool is_tracked_kind() const { return !request.is_crd() && !request.is_namespace(); }
+  bool is_server_side_diff() const { return request.dry_run && request.field_manager == "argocd-controller"; }
   bool writes_here(const Application& application) const;
   // The Application that the stamp on `object` names, if any.
   const Application* stamped_on(const JsonView& object, const ObjectKey& object_key) const;

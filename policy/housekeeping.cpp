@@ -113,7 +113,7 @@ bool is_shard_map(const Request& request, const Snapshot& snapshot) {
 // These pass even where an Application manages Argo CD itself: argocd-server exits if it cannot write them.
 bool is_named_setting(const Request& request, const Snapshot& snapshot) {
   if (!is_in_argocd_namespace(request, snapshot) || request.operation == Operation::remove) return false;
-  if (request.is_secret()) return request.name == "argocd-secret";
+  if (request.is_secret()) return request.name == "argocd-secret" || request.name == "argocd-initial-admin-secret";
   return is_core_kind(request, "ConfigMap") && std::find(settings_config_maps.begin(), settings_config_maps.end(),
                                                          request.name) != settings_config_maps.end();
 }
@@ -123,9 +123,12 @@ bool is_unsynced_api_object(const Request& request, const Snapshot& snapshot) {
   const JsonView& object = request.operation == Operation::create ? request.object : request.old_object;
   const bool is_credential = request.is_secret() && is_in_argocd_namespace(request, snapshot) &&
                              !object["metadata"]["labels"]["argocd.argoproj.io/secret-type"].is_null();
-  return (is_credential || is_argocd_kind(request, "Application") || is_argocd_kind(request, "AppProject") ||
-          is_argocd_kind(request, "ApplicationSet")) &&
-         !is_stamped(object, snapshot.settings);
+  if (!is_credential && !is_argocd_kind(request, "Application") && !is_argocd_kind(request, "AppProject") &&
+      !is_argocd_kind(request, "ApplicationSet")) {
+    return false;
+  }
+  const std::string instance = tracked_by(request.old_object, key_of(request.old_object), snapshot.settings);
+  return snapshot.applications.find_instance(instance, snapshot.options.argocd_namespace) == nullptr;
 }
 
 }  // namespace
