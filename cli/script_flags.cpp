@@ -40,7 +40,7 @@ Result<lua::Overrides> fetch_overrides(const kube::Client& client, const std::st
 }  // namespace
 
 void add_script_flags(Command& command, ScriptFlags& flags) {
-  command.flag("object", flags.resource, "The same as --resource");
+  command.flag("object", flags.object, "The same as --resource");
   command.flag("--resource", flags.resource, "A file with one object, - for stdin, or KIND/NAME in the cluster");
   command.flag("--customizations", flags.customizations,
                "A folder in Argo CD's resource_customizations layout, used instead of the built-in scripts");
@@ -53,19 +53,22 @@ void add_script_flags(Command& command, ScriptFlags& flags) {
 }
 
 Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& namespace_name) {
-  if (flags.resource.empty()) return fail("name the object: --resource FILE, or KIND/NAME for one in the cluster");
+  if (flags.resource.empty() == flags.object.empty()) {
+    return fail("name one object: --resource FILE, or KIND/NAME for one in the cluster");
+  }
+  const std::string& resource = flags.object.empty() ? flags.resource : flags.object;
   ScriptSubject subject{
       .catalog = TRY(lua::load_catalog(flags.customizations, flags.config)),
       .options = {.libraries = {flags.open_libraries.begin(), flags.open_libraries.end()},
                   .print = [](std::string_view line) { print_note(fmt::format("script: {}", line)); }}};
-  if (names_live_object(flags.resource)) {
+  if (names_live_object(resource)) {
     const kube::Client client = TRY(connect(flags.cluster));
     subject.cluster = {client, TRY(kube::discover(client))};
-    subject.object = TRY(fetch_live_object(*subject.cluster, flags.resource, namespace_name));
+    subject.object = TRY(fetch_live_object(*subject.cluster, resource, namespace_name));
     if (flags.config.empty()) subject.catalog.overrides = TRY(fetch_overrides(client, flags.argocd_namespace));
     return subject;
   }
-  subject.object = TRY(read_document(flags.resource));
+  subject.object = TRY(read_document(resource));
   if (text_at(subject.object.value(), {"apiVersion"}).empty() || text_at(subject.object.value(), {"kind"}).empty()) {
     return fail_at(subject.object.where, "this is no Kubernetes object: it needs an apiVersion and a kind");
   }

@@ -16,6 +16,7 @@ namespace projectgate::cli {
 
 struct ScriptFlags {
   std::string resource;
+  std::string object;  // the same, as a positional argument
   std::string customizations;
   std::string config;
   std::vector<std::string> open_libraries;

@@ -61,6 +61,20 @@ Result<Json> read_expected_outputs(const Json& test, const CaseContext& context)
   return expected;
 }
 
+// Argo CD's tests do not compare what a Deployment's controller writes. We still do where the action has changed it.
+Comparison comparison_for(const Output& output, const CaseContext& context) {
+  Comparison comparison = context.comparison;
+  if (comparison.exact || kind_key(*output.resource) != "apps/Deployment") return comparison;
+  const auto mask_if_unchanged = [&](JsonPath path) {
+    if (value_at(*output.resource, path) != value_at(context.object, path)) return;
+    comparison.masks.emplace_back(path.begin(), path.end());
+  };
+  mask_if_unchanged({"status"});
+  mask_if_unchanged({"metadata", "creationTimestamp"});
+  mask_if_unchanged({"metadata", "generation"});
+  return comparison;
+}
+
 // Takes the expected output that is closest to `output` out of `expected`, and says how the two differ.
 std::vector<std::string> match_output(const Output& output, const Output& later, Json& expected,
                                       const Comparison& comparison) {
@@ -103,6 +117,7 @@ Result<void> run_discovery_case(const Json& test, const CaseContext& context) {
   }
   const auto offered =
       TRY(discover_actions(context.runner, context.catalog, context.object, options_at(context, default_clock)));
+  if (offered.empty() && !expected.empty()) return fail("no action was discovered");
   std::vector<std::string> differences;
   for (const OfferedAction& action : offered) {
     if (std::erase(expected, action) == 0) differences.push_back("did not expect " + to_text(to_json(action)));
@@ -132,7 +147,7 @@ Result<void> run_action_case(const Json& test, const CaseContext& context) {
     if (output.kind == Output::Kind::patch && !is_same_object(*output.resource, context.object)) {
       differences.emplace_back("an action may patch only its source object");
     }
-    for (auto& line : match_output(output, later[index], expected, context.comparison)) {
+    for (auto& line : match_output(output, later[index], expected, comparison_for(output, context))) {
       differences.push_back(std::move(line));
     }
   }

@@ -33,7 +33,8 @@ SCRIPTS = {name: PRELUDE + script for name, script in {
     "clash": 'return {service("first"), service("second"), patch}',
 }.items()}
 SETTINGS = {"resource.customizations.actions.apps_Deployment": actions("return {mixed = {}}", True, **SCRIPTS),
-            "resource.customizations.health.apps_Deployment": 'return {status = "Degraded", message = obj.metadata.uid}'}
+            "resource.customizations.health.apps_Deployment":
+                'return {status = "Degraded", message = obj.metadata.uid}'}
 ARGOCD_OPTIONS = {"settings": SETTINGS}
 POLICY = ref("projectgate.dev/v1alpha1", "ProjectPolicy", "team-a", "argocd", spec={"require": [
     {"group": "", "kind": "ConfigMap", "validation": [{"name": "no-forbidden", "jq": ".data.forbidden == null"}]},
@@ -58,7 +59,8 @@ def tracked(obj):
 def api(cluster):
     cluster.api.namespaces("team-a")
     cluster.api.apply(POLICY_CRD.read_text())
-    cluster.api.apply(app_project("team-a"), app_project("lax"), POLICY, application("web", "team-a"), argocd_cm(SETTINGS))
+    cluster.api.apply(app_project("team-a"), app_project("lax"), POLICY, application("web", "team-a"),
+                      argocd_cm(SETTINGS))
     return cluster.api
 
 
@@ -156,7 +158,7 @@ def test_health_and_discovery_use_the_scripts_of_the_cluster(web, live):
     assert names == ["mixed", "pause", "restart", "resume", "scale"]
 
 
-def test_the_webhook_refuses_the_same_write_from_argo_cd(api, cluster, argocd, repository, serve, certificate, tmp_path):
+def test_the_webhook_refuses_it_from_argo_cd_too(api, cluster, argocd, repository, serve, certificate, tmp_path):
     api.delete(deployment("web"))
     repository.commit({"web.yaml": deployment("web")})
     api.apply(application("web", "team-a", repository.url))

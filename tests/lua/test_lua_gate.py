@@ -42,8 +42,9 @@ def run(projectgate, tmp_path):
     ('obj.metadata.annotations["argocd.argoproj.io/tracking-id"] = "other:x" return obj', [["tracking-id"]]),
     ("obj.metadata.annotations = nil return obj", [["tracking-id"]]),
     ("""local function with(key)
-          return {operation = "patch", resource = {apiVersion = obj.apiVersion, kind = obj.kind, metadata = obj.metadata,
-                                                   spec = {size = 1, [key] = true}}}
+          local copy = {apiVersion = obj.apiVersion, kind = obj.kind, metadata = obj.metadata}
+          copy.spec = {size = 1, [key] = true}
+          return {operation = "patch", resource = copy}
         end
         return {with("a"), with("b")}""", [[], ["not-both"]]),
 ])
@@ -75,7 +76,7 @@ def test_without_rules_it_runs_ungated_and_says_so(projectgate, tmp_path):
 
 
 @pytest.mark.parametrize("flags, cause", [(["--apply"], "needs a live object"), (["--project", "a"], "need -p"),
-                                          (["--param", "size"], "NAME=VALUE")])
+                                          (["--param", "size"], "NAME=VALUE"), (["deploy/web"], "name one object")])
 def test_flags_that_cannot_be_honoured_are_refused(projectgate, tmp_path, flags, cause):
     result = projectgate(*action_arguments(tmp_path, "return obj"), *flags)
     assert result.returncode == 2 and cause in result.stderr

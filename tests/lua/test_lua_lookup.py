@@ -89,7 +89,8 @@ def test_bad_scripts_and_settings_name_their_cause(run, data, cause):
     assert result.returncode == 2 and cause in result.stderr
 
 
-OFFERS = 'return {restart = {disabled = true, displayName = "Mine", iconClass = "x", params = {{name = "n"}}}, bare = {}}'
+OFFERS = '''return {restart = {disabled = true, displayName = "Mine", iconClass = "x", params = {{name = "n"}}},
+                    bare = {}}'''
 
 
 @pytest.mark.parametrize("merge, names", [(False, ["bare", "restart"]),

@@ -143,10 +143,15 @@ def test_empty_tables_nulls_and_integers_keep_their_form_through_an_edit(run):
       obj.spec.count = obj.spec.count * 1.5
       return obj"""
     output = resource(run(script, obj={**WIDGET, "spec": spec}))
-    expected = {**spec, "gaps": [None, 1, None, 4], "drained": [], "moved": {}, "copied": {}, "was_map": {}, "fresh": [],
-                "count": 3}
+    expected = {**spec, "gaps": [None, 1, None, 4], "drained": [], "moved": {}, "copied": {}, "was_map": {},
+                "fresh": [], "count": 3}
     assert json.dumps(output["spec"], sort_keys=True) == json.dumps(expected, sort_keys=True)
     assert output["metadata"]["labels"] == {}
+
+
+def test_an_object_at_the_nesting_limit_survives(run):
+    deep = {**WIDGET, "spec": json.loads("[" * 199 + "]" * 199)}
+    assert resource(run("return obj", obj=deep)) == deep
 
 
 def test_parameters_stay_text(run):
@@ -155,13 +160,15 @@ def test_parameters_stay_text(run):
 
 
 def test_print_goes_to_stderr_escaped_and_bounded(run):
-    result = run('print("hello", 1, nil, "\\27[2J") for i = 1, 2000 do print(("x"):rep(99)) end return obj', *ALL_LIBRARIES)
+    result = run('print("hello", 1, nil, "\\27[2J") for i = 1, 2000 do print(("x"):rep(99)) end return obj',
+                 *ALL_LIBRARIES)
     assert resource(result) == WIDGET
     assert "hello" in result.stderr and "\x1b" not in result.stderr
     assert "left out" in result.stderr and len(result.stderr) < 100_000
 
 
-@pytest.mark.parametrize("script", ['obj.data.copy = obj.data.key return obj', "print(obj.data.key) error(obj.data.key)"])
+@pytest.mark.parametrize("script", ['obj.data.copy = obj.data.key return obj',
+                                    "print(obj.data.key) error(obj.data.key)"])
 @pytest.mark.parametrize("output", ["text", "json"])
 def test_the_values_of_a_secret_are_never_shown(projectgate, tmp_path, script, output):
     secret = {**WIDGET, "apiVersion": "v1", "kind": "Secret", "data": {"key": "aHVudGVyMg=="}}

@@ -25,9 +25,9 @@ def test_a_health_case_runs_the_script_beside_it(projectgate, tmp_path, message,
 
 @pytest.fixture
 def run(projectgate, tmp_path):
-    def run_case(expected=None, *flags, script=STAMP, case=None, **settings):
+    def run_case(expected=None, *flags, script=STAMP, case=None, obj=WIDGET, **settings):
         write(tmp_path / "go/action.lua", script)
-        write(tmp_path / "in.yaml", WIDGET)
+        write(tmp_path / "in.yaml", obj)
         write(tmp_path / "out.yaml", expected if isinstance(expected, list) else {**WIDGET, "spec": expected})
         cases = [{"action": "go", "inputPath": "in.yaml", "expectedOutputPath": "out.yaml", **(case or {})}]
         return projectgate("test", write(tmp_path / "action_test.yaml", {"actionTests": cases, **settings}), *flags)
@@ -69,6 +69,20 @@ def test_an_expected_error_must_match(run, script, expected, code):
 def test_the_outputs_must_be_the_expected_ones(run, script, failure):
     result = run([{"k8sOperation": "create", "unstructuredObj": WIDGET}], script=script)
     assert result.returncode == (1 if failure else 0) and (failure or "") in result.stdout
+
+
+@pytest.mark.parametrize("script, exact, code", [
+    ("return obj", False, 0), ("return obj", True, 1), ("obj.status.replicas = 3 return obj", False, 1),
+])
+def test_a_deployments_status_counts_if_the_action_changes_it(run, script, exact, code):
+    deployment = {**WIDGET, "apiVersion": "apps/v1", "kind": "Deployment", "status": {"replicas": 1}}
+    expected = [{"unstructuredObj": {**deployment, "status": {"replicas": 2}}}]
+    assert run(expected, script=script, obj=deployment, exact=exact).returncode == code
+
+
+def test_a_discovery_case_fails_without_its_script(run):
+    result = run(discoveryTests=[{"inputPath": "in.yaml", "result": [{"name": "go"}]}], actionTests=[])
+    assert result.returncode == 1 and "no action was discovered" in result.stdout
 
 
 @pytest.mark.parametrize("result, exact, code", [

@@ -10,9 +10,9 @@ metadata.annotations["cronjob.kubernetes.io/instantiate"] = "manual"
 
 -- An object from a file has no uid, and the API server refuses an owner without one.
 if obj.metadata.uid then
-  metadata.ownerReferences = {
-    { apiVersion = obj.apiVersion, kind = obj.kind, name = obj.metadata.name, uid = obj.metadata.uid, controller = true },
-  }
+  metadata.ownerReferences = { {
+    apiVersion = obj.apiVersion, kind = obj.kind, name = obj.metadata.name, uid = obj.metadata.uid, controller = true,
+  } }
 end
 
 local job = { apiVersion = "batch/v1", kind = "Job", metadata = metadata, spec = template.spec }
