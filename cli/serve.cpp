@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "cli/serve_cluster.h"
 #include "webhook/file_source.h"
 #include "webhook/service.h"
 
@@ -13,6 +14,7 @@ constexpr std::chrono::seconds watch_catch_up{2};
 struct ServeFlags {
   std::vector<std::string> policy_paths;
   webhook::ServiceOptions service = {.listen = ":8443", .ops_listen = ":8080"};
+  ServeClusterFlags watching;
   Cluster cluster;
   std::string unattributed = "deny";
   int workers = 8;
@@ -65,7 +67,8 @@ Result<webhook::ServiceOptions> service_options(const ServeFlags& flags) {
 }
 
 Result<std::unique_ptr<webhook::Source>> start_source(const ServeFlags& flags, const webhook::SourceContext& context) {
-  if (flags.policy_paths.empty()) return fail("name the policy files with -p");
+  if (flags.policy_paths.empty()) return start_cluster_source(flags.watching, context);
+  if (flags.watching.names_a_cluster()) return fail("give either -p or a cluster's flags, such as --kubeconfig");
   return webhook::start_file_source(flags.policy_paths, context);
 }
 
@@ -75,6 +78,7 @@ void define_serve(Command& command) {
                "Files or folders of AppProjects, ProjectPolicies and Applications; default: watch the cluster");
   add_server_flags(command, *flags);
   add_gate_flags(command, *flags);
+  add_serve_cluster_flags(command, flags->watching);
   command.run = [flags]() -> Result<Exit> {
     const webhook::ServiceOptions options = TRY(service_options(*flags));
     const auto start = [&](const webhook::SourceContext& context) { return start_source(*flags, context); };

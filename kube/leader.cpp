@@ -57,11 +57,8 @@ class Candidacy {
 
   // Spares the next leader its wait. An API server that is away must not hold up a shutdown.
   void resign(const Client& patient_client) const {
-    const std::stop_source give_up;
-    const std::jthread timer([&](const std::stop_token& done) {
-      if (pause_for(longest_resignation, done)) give_up.request_stop();
-    });
-    const Client client = patient_client.until(give_up.get_token());
+    const Deadline deadline(longest_resignation);
+    const Client client = patient_client.until(deadline.token());
     Json lease = client.find(ref_).value_or(Json());
     if (text_at(lease, {"spec", "holderIdentity"}) != identity_) return;
     lease["spec"].erase("holderIdentity");

@@ -1,18 +1,32 @@
 #include "kube/pause.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <random>
+#include <utility>
 
 namespace projectgate::kube {
 
 bool pause_for(std::chrono::milliseconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return Wakeup().wait(time, stop);
+}
+
+void Wakeup::call() {
+  const std::lock_guard lock(mutex_);
+  pending_ = true;
+  called_.notify_all();
+}
+
+bool Wakeup::wait(std::chrono::milliseconds at_most, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  called_.wait_for(lock, stop, at_most, [this] { return pending_; });
+  pending_ = false;
   return !stop.stop_requested();
 }
+
+Deadline::Deadline(std::chrono::milliseconds time)
+    : timer_([this, time](const std::stop_token& destroyed) {
+        if (pause_for(time, destroyed)) source_.request_stop();
+      }) {}
 
 bool Backoff::pause(const std::stop_token& stop) {
   const auto half = next_ / 2;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
-#include <string>
+#include <optional>
 
 #include "base/timestamp.h"
 #include "kube/client.h"
@@ -16,6 +15,9 @@ struct WatchedClusterOptions {
   bool with_applications = true;  // without them, a snapshot's `applications` is empty
   // Gets each new snapshot, in order, on one of the watching threads. It must be quick.
   std::function<void(std::shared_ptr<const Snapshot>)> on_snapshot = {};
+  // If set, each ProjectPolicy's status is kept up to date while this says true. Needs `patch` on
+  // projectpolicies/status.
+  std::function<bool()> writes_status = {};
 };
 
 // Keeps a Snapshot in step with the cluster that runs Argo CD. While the API server is away, the last one stands.
@@ -28,8 +30,8 @@ class WatchedCluster {
 
   // Null until everything has been listed and every rule compiled.
   std::shared_ptr<const Snapshot> snapshot() const;
-  // When each resource, by its plural, was last known to be current.
-  std::map<std::string, Timestamp> last_syncs() const;
+  // When all of it was last known to be current.
+  std::optional<Timestamp> last_sync() const;
 
  private:
   struct State;

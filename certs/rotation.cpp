@@ -1,0 +1,58 @@
+#include "certs/rotation.h"
+
+#include <algorithm>
+
+namespace projectgate::certs {
+namespace {
+
+std::size_t hosts_served(const Facts& facts, const Terms& terms) {
+  return std::count_if(terms.hosts.begin(), terms.hosts.end(), [&](const std::string& host) {
+    return std::find(facts.hosts.begin(), facts.hosts.end(), host) != facts.hosts.end();
+  });
+}
+
+// The Secret keeps whole seconds.
+Timestamp after_overlap(const Terms& terms, Timestamp now) {
+  return std::chrono::ceil<std::chrono::seconds>(now + terms.overlap);
+}
+
+}  // namespace
+
+bool is_usable(const Keyring& keyring, Timestamp now) {
+  const auto facts = examine(keyring.serving, keyring.ca_bundle);
+  return facts && now < facts->expires;
+}
+
+Result<Step> first_keyring(const Terms& terms, Timestamp now) {
+  Issued issued = TRY(issue(terms.hosts, now, terms.lifetime));
+  return Step{{std::move(issued.ca), std::move(issued.serving)}, "made a CA and a serving certificate"};
+}
+
+Result<Step> begin_rotation(const Keyring& keyring, const Terms& terms, Timestamp now) {
+  const Facts facts = TRY(examine(keyring.serving, keyring.ca_bundle));
+  Issued issued = TRY(issue(terms.hosts.empty() ? facts.hosts : terms.hosts, now, terms.lifetime));
+  return Step{{keyring.ca_bundle + issued.ca, keyring.serving, std::move(issued.serving)}, "added a new CA"};
+}
+
+Result<std::optional<Step>> due_step(const Keyring& keyring, const Terms& terms, Timestamp now, bool published) {
+  const Facts facts = TRY(examine(keyring.serving, keyring.ca_bundle));
+  if (!keyring.is_rotating()) {
+    if (now < facts.renew_at && hosts_served(facts, terms) == terms.hosts.size()) return std::nullopt;
+    return TRY(begin_rotation(keyring, terms, now));
+  }
+  const bool waited = keyring.next_step_at && now >= *keyring.next_step_at;
+  if (!keyring.next) {
+    if (!waited) return std::nullopt;
+    return Step{{facts.ca, keyring.serving}, "removed the old CA"};
+  }
+  if (!examine(*keyring.next, keyring.ca_bundle)) return TRY(begin_rotation(keyring, terms, now));
+  if (!published) return std::nullopt;
+  // A certificate that fits none of the hosts protects nothing by staying.
+  if (waited || (!terms.hosts.empty() && hosts_served(facts, terms) == 0)) {
+    return Step{{keyring.ca_bundle, *keyring.next, {}, after_overlap(terms, now)}, "switched to the new certificate"};
+  }
+  if (keyring.next_step_at) return std::nullopt;
+  return Step{{keyring.ca_bundle, keyring.serving, keyring.next, after_overlap(terms, now)}, "published both CAs"};
+}
+
+}  // namespace projectgate::certs

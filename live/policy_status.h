@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/document.h"
+#include "kube/client.h"
+#include "kube/pause.h"
+#include "policy/project_index.h"
+
+namespace projectgate::live {
+
+// Writes into each ProjectPolicy's status whether it compiled and which projects it covers, on a thread of its own.
+class PolicyStatusWriter {
+ public:
+  PolicyStatusWriter(const kube::Client& client, std::function<bool()> is_leader);
+
+  // `policies` are the objects that `index` was made of.
+  void report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies);
+
+ private:
+  struct Report {
+    std::shared_ptr<const ProjectIndex> index;
+    std::vector<Document> policies;
+  };
+  void run(const kube::Client& client, const std::stop_token& stop);
+
+  std::function<bool()> is_leader_;
+  std::mutex mutex_;
+  std::shared_ptr<const Report> latest_;
+  kube::Wakeup wakeup_;
+  std::jthread thread_;
+};
+
+}  // namespace projectgate::live

@@ -1,0 +1,198 @@
+#include "live/watched_cluster.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "kube/failure_log.h"
+#include "live/cluster_snapshot.h"
+#include "live/index_log.h"
+#include "live/policy_status.h"
+#include "live/watched_documents.h"
+
+namespace projectgate::live {
+namespace {
+
+// Joins the two halves of a snapshot, which change at their own pace.
+class Assembly {
+ public:
+  explicit Assembly(const WatchedClusterOptions& options) : on_snapshot_(options.on_snapshot) {
+    if (!options.with_applications) applications_.emplace();
+  }
+
+  void set_rules(Snapshot rules) {
+    const std::lock_guard lock(mutex_);
+    rules_ = std::move(rules);
+    publish();
+  }
+
+  // `edit` says whether it changed anything.
+  void edit_applications(const std::function<bool(ApplicationIndex&)>& edit) {
+    const std::lock_guard lock(mutex_);
+    if (edit(applications_ ? *applications_ : applications_.emplace())) publish();
+  }
+
+  std::shared_ptr<const Snapshot> snapshot() const {
+    const std::lock_guard lock(mutex_);
+    return published_;
+  }
+
+ private:
+  void publish() {
+    if (!rules_ || !applications_) return;
+    auto snapshot = std::make_shared<Snapshot>(*rules_);
+    snapshot->applications = *applications_;
+    published_ = std::move(snapshot);
+    if (on_snapshot_) on_snapshot_(published_);
+  }
+
+  std::function<void(std::shared_ptr<const Snapshot>)> on_snapshot_;
+  mutable std::mutex mutex_;
+  std::optional<Snapshot> rules_;
+  std::optional<ApplicationIndex> applications_;
+  std::shared_ptr<const Snapshot> published_;
+};
+
+kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void()> on_current) {
+  const auto incoming = std::make_shared<ApplicationIndex>();
+  return {
+      .on_list_start = [incoming] { *incoming = {}; },
+      .on_list_item = [incoming](const JsonView& item) { incoming->put(read_application(item)); },
+      .on_list_end =
+          [incoming, &assembly] {
+            assembly.edit_applications([&](ApplicationIndex& index) {
+              index = std::exchange(*incoming, {});
+              return true;
+            });
+          },
+      .on_put =
+          [&assembly](const JsonView& object) {
+            assembly.edit_applications([&](ApplicationIndex& index) { return index.put(read_application(object)); });
+          },
+      .on_erase =
+          [&assembly](const JsonView& object) {
+            assembly.edit_applications([&](ApplicationIndex& index) {
+              index.erase(object["metadata"]["namespace"].text(), object["metadata"]["name"].text());
+              return true;
+            });
+          },
+      .on_current = std::move(on_current),
+  };
+}
+
+// Goes by content: a new status changes the resourceVersion but no rule, and a changed CRD does the opposite.
+bool means_the_same(const Document& left, const Document& right) {
+  const auto same = [&](JsonPath path) { return value_at(left.value(), path) == value_at(right.value(), path); };
+  return left.root == right.root || (left.where == right.where && same({"spec"}) && same({"data"}) &&
+                                     same({"metadata", "labels"}) && same({"metadata", "annotations"}));
+}
+
+}  // namespace
+
+struct WatchedCluster::State {
+  enum Feed : std::uint8_t { project_feed, policy_feed, settings_feed, application_feed, feed_count };
+
+  State(const kube::Client& client, WatchedClusterOptions chosen, std::shared_ptr<RuleEngine> rule_engine)
+      : options(std::move(chosen)),
+        engine(std::move(rule_engine)),
+        assembly(options),
+        projects(watch(client, kube::resources::app_projects, project_feed,
+                       {.always_relist = true, .absent_is_empty = true})),
+        policies(watch(client, kube::resources::project_policies, policy_feed, {.absent_is_empty = true})),
+        settings(watch(client, kube::resources::config_maps, settings_feed, {.list = kube::only_named("argocd-cm")})) {
+    if (options.with_applications) {
+      applications.emplace(client, kube::Ref{kube::resources::applications},
+                           kube::WatchOptions{.list = {.page_size = application_page_size}, .absent_is_empty = true},
+                           application_handlers(assembly, sync_marker(application_feed)));
+    }
+    if (options.writes_status) status.emplace(client, options.writes_status);
+    compiler = std::jthread([this](const std::stop_token& stop) {
+      while (changed.wait(std::chrono::hours(1), stop)) compile();
+    });
+  }
+
+  WatchedDocuments watch(const kube::Client& client, const kube::Resource& resource, Feed feed,
+                         kube::WatchOptions how) {
+    return {client,
+            {resource, options.gate.argocd_namespace},
+            std::move(how),
+            [this] { changed.call(); },
+            sync_marker(feed)};
+  }
+
+  std::function<void()> sync_marker(Feed feed) {
+    return [this, feed] { syncs[feed] = std::chrono::system_clock::now(); };
+  }
+
+  // An unreadable argocd-cm must not hold up changes to the rules, so the last good one stands in for it.
+  bool accept_settings(std::vector<Document> found) {
+    const auto read = found.empty() ? Result<Settings>() : read_settings(found.front());
+    if (read) {
+      good_settings = std::move(found);
+      settings_failures.succeeded();
+    } else {
+      settings_failures.failed(read.error());
+    }
+    return good_settings.has_value();
+  }
+
+  void compile() {
+    auto documents = projects.all();
+    auto policy_documents = policies.all();
+    auto found_settings = settings.all();
+    if (!documents || !policy_documents || !found_settings || !accept_settings(std::move(*found_settings))) return;
+    documents->insert(documents->end(), policy_documents->begin(), policy_documents->end());
+    documents->insert(documents->end(), good_settings->begin(), good_settings->end());
+
+    if (!index || !std::equal(documents->begin(), documents->end(), compiled.begin(), compiled.end(), means_the_same)) {
+      auto rules = make_snapshot(*documents, options.gate, engine);
+      if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
+      index = rules->projects;
+      assembly.set_rules(*rules);
+      index_log.loaded(*rules);
+    }
+    compiled = std::move(*documents);
+    if (status) status->report(index, std::move(*policy_documents));
+  }
+
+  const WatchedClusterOptions options;
+  const std::shared_ptr<RuleEngine> engine;
+  Assembly assembly;
+  std::array<std::atomic<Timestamp>, feed_count> syncs{};
+  kube::Wakeup changed;
+
+  // The compiler thread's own.
+  std::optional<std::vector<Document>> good_settings;
+  kube::FailureLog settings_failures{"read argocd-cm"};
+  std::vector<Document> compiled;
+  std::shared_ptr<const ProjectIndex> index;
+  IndexLog index_log;
+
+  // Each has a thread that uses what stands above it.
+  WatchedDocuments projects;
+  WatchedDocuments policies;
+  WatchedDocuments settings;
+  std::optional<kube::Watch> applications;
+  std::optional<PolicyStatusWriter> status;
+  std::jthread compiler;
+};
+
+WatchedCluster::WatchedCluster(const kube::Client& client, WatchedClusterOptions options,
+                               std::shared_ptr<RuleEngine> engine)
+    : state_(std::make_unique<State>(client, std::move(options), std::move(engine))) {}
+
+WatchedCluster::~WatchedCluster() = default;
+
+std::shared_ptr<const Snapshot> WatchedCluster::snapshot() const {
+  return state_->assembly.snapshot();
+}
+
+std::optional<Timestamp> WatchedCluster::last_sync() const {
+  const std::size_t feeds = state_->applications ? State::feed_count : State::application_feed;
+  Timestamp oldest = Timestamp::max();
+  for (std::size_t feed = 0; feed < feeds; ++feed) oldest = std::min(oldest, state_->syncs[feed].load());
+  return oldest == Timestamp() ? std::nullopt : std::optional(oldest);
+}
+
+}  // namespace projectgate::live

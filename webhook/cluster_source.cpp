@@ -1,0 +1,65 @@
+#include "webhook/cluster_source.h"
+
+#include "base/log.h"
+#include "certs/keeper.h"
+#include "live/object_lookup.h"
+#include "live/watched_cluster.h"
+#include "webhook/policy_review.h"
+
+namespace projectgate::webhook {
+namespace {
+
+class ClusterSource final : public Source {
+ public:
+  ClusterSource(const ClusterSourceOptions& options, const SourceContext& context)
+      : engine_(context.engine), lookup_(live::object_lookup(options.local)), election_(options.local, options.lease) {
+    const auto is_leader = [this] { return election_.is_leader(); };
+    live::WatchedClusterOptions watched = {
+        .gate = context.options,
+        .on_snapshot = [&feed = context.snapshots](auto snapshot) { feed.publish(std::move(snapshot)); }};
+    if (!options.hub) watched.writes_status = is_leader;
+    cluster_.emplace(options.hub.value_or(options.local), std::move(watched), engine_);
+
+    if (!options.certificates) return;
+    keeper_.emplace(options.local, *options.certificates, is_leader,
+                    [install = context.set_certificate](const certs::KeyPair& pair) {
+                      return https::Certificate::from_pem(pair.certificate, pair.key).map(install);
+                    });
+  }
+
+  bool provides_certificate() const override { return keeper_.has_value(); }
+  std::optional<Timestamp> last_sync() const override { return cluster_->last_sync(); }
+  ObjectLookup lookup() override { return lookup_; }
+
+  std::vector<https::Route> routes() override {
+    return {{"POST", "/validate-policy", [this](const https::Request& request) { return answer(request.body()); }}};
+  }
+
+ private:
+  https::Response answer(std::string_view body) const {
+    const auto review = parse_review(body);
+    if (!review) return https::text_response(400, review.error().message);
+    const auto snapshot = cluster_->snapshot();
+    if (!snapshot) return https::text_response(503, "the policies are not loaded yet");
+    const Request& request = review->request;
+    const Answer answer = review_policy(request, *snapshot, engine_);
+    if (!answer.allowed) {
+      log_info("refused", {{"object", describe(request)}, {"user", request.user}, {"reason", answer.message}});
+    }
+    return {.body = format_answer(review->uid, answer)};
+  }
+
+  std::shared_ptr<RuleEngine> engine_;
+  ObjectLookup lookup_;
+  kube::LeaderElection election_;
+  std::optional<live::WatchedCluster> cluster_;
+  std::optional<certs::Keeper> keeper_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> start_cluster_source(const ClusterSourceOptions& options, const SourceContext& context) {
+  return std::make_unique<ClusterSource>(options, context);
+}
+
+}  // namespace projectgate::webhook

@@ -1,0 +1,134 @@
+#include "webhook/policy_review.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "live/cluster_snapshot.h"
+#include "live/index_log.h"
+
+namespace projectgate::webhook {
+namespace {
+
+// The API server cuts all warnings short once they pass 4 KiB together.
+constexpr std::size_t most_policy_warnings = 20;
+
+struct Objections {
+  std::vector<std::string> refusals;
+  std::vector<std::string> warnings;
+};
+
+bool is_of(const Request& request, const kube::Resource& resource) {
+  return request.group == resource.group && request.kind == resource.kind;
+}
+
+Project project_in(const JsonView& object) {
+  return read_project(live::document_of(kube::resources::app_projects, object));
+}
+
+Policy policy_in(const JsonView& object) {
+  return read_policy(live::document_of(kube::resources::project_policies, object));
+}
+
+// Finalizers, status, labels and the like.
+bool is_bookkeeping(const Request& request) {
+  if (request.operation != Operation::update) return false;
+  const auto marker = [](const JsonView& object) { return object["metadata"]["annotations"][inline_rules_annotation]; };
+  for (const auto& [key, value] : request.object.members()) {
+    if (key != "metadata" && key != "status" && value != request.old_object[key]) return false;
+  }
+  return request.object["spec"] == request.old_object["spec"] && marker(request.object) == marker(request.old_object);
+}
+
+// Compiles the one object by itself.
+std::vector<Problem> problems_of(const Request& request, const JsonView& object,
+                                 const std::shared_ptr<RuleEngine>& engine) {
+  if (object.is_null()) return {};
+  if (is_of(request, kube::resources::app_projects))
+    return ProjectIndex({project_in(object)}, {}, {}, engine).problems();
+  return ProjectIndex({}, {policy_in(object)}, {}, engine).problems();
+}
+
+// A problem is still the same one after the entries above it were added to or removed.
+std::string without_positions(std::string message) {
+  for (auto open = message.find('['); open != std::string::npos; open = message.find('[', open + 1)) {
+    message.erase(open + 1, message.find_first_not_of("0123456789", open + 1) - open - 1);
+  }
+  return message;
+}
+
+Objections compile_objections(const Request& request, const std::shared_ptr<RuleEngine>& engine) {
+  const std::vector<Problem> problems = problems_of(request, request.object, engine);
+  if (problems.empty()) return {};
+  std::multiset<std::string> known;
+  for (const Problem& old : problems_of(request, request.old_object, engine))
+    known.insert(without_positions(old.message));
+  Objections objections;
+  for (const Problem& problem : problems) {
+    const bool is_new = known.extract(without_positions(problem.message)).empty();
+    (is_new ? objections.refusals : objections.warnings).push_back(problem.message);
+  }
+  return objections;
+}
+
+Objections project_objections(const Request& request, const Snapshot& snapshot,
+                              const std::shared_ptr<RuleEngine>& engine) {
+  if (request.namespace_name != snapshot.options.argocd_namespace) return {};  // another Argo CD's
+  const Project project = project_in(request.object);
+  const bool strips_rules =
+      !request.old_object.is_null() && has_inline_rules(project_in(request.old_object)) && !has_inline_rules(project);
+  if (strips_rules && project.inline_rules_required) {
+    return {
+        {fmt::format("this update drops the inline rules, which the annotation {} requires. Argo CD's UI and CLI drop "
+                     "them: edit the manifest instead, or remove the annotation to do without them",
+                     inline_rules_annotation)}};
+  }
+  Objections objections = compile_objections(request, engine);
+  if (strips_rules) objections.warnings.emplace_back("this update drops the project's inline rules");
+  for (std::string& warning : live::impersonation_warnings(project, snapshot.options)) {
+    objections.warnings.push_back(std::move(warning));
+  }
+  return objections;
+}
+
+Objections policy_objections(const Request& request, const Snapshot& snapshot,
+                             const std::shared_ptr<RuleEngine>& engine) {
+  const std::string& home = snapshot.options.argocd_namespace;
+  if (request.namespace_name != home) {
+    return {.warnings = {fmt::format("a ProjectPolicy has no effect outside Argo CD's namespace, {}", home)}};
+  }
+  return compile_objections(request, engine);
+}
+
+Answer answer_with(Objections objections, bool warn_only) {
+  auto& [refusals, warnings] = objections;
+  if (warn_only) {
+    for (std::string& refusal : refusals) refusal.insert(0, "would be refused: ");
+    warnings.insert(warnings.begin(), refusals.begin(), refusals.end());
+    refusals.clear();
+  }
+  if (warnings.size() > most_policy_warnings) {
+    const std::size_t more = warnings.size() - most_policy_warnings;
+    warnings.resize(most_policy_warnings);
+    warnings.push_back(fmt::format("and {} more; `projectgate lint` shows them all", more));
+  }
+  return {.allowed = refusals.empty(), .message = join(refusals, "; "), .warnings = std::move(warnings)};
+}
+
+}  // namespace
+
+Answer review_policy(const Request& request, const Snapshot& snapshot, const std::shared_ptr<RuleEngine>& engine) {
+  const bool writes = request.operation == Operation::create || request.operation == Operation::update;
+  const bool is_going = !request.old_object["metadata"]["deletionTimestamp"].is_null();
+  if (!writes || !request.subresource.empty() || is_going || is_bookkeeping(request)) return {};
+
+  if (is_of(request, kube::resources::project_policies)) {
+    // Even a first roll-out gains nothing from a policy that cannot work.
+    return answer_with(policy_objections(request, snapshot, engine), false);
+  }
+  if (is_of(request, kube::resources::app_projects)) {
+    return answer_with(project_objections(request, snapshot, engine), snapshot.options.warn_only);
+  }
+  return {};
+}
+
+}  // namespace projectgate::webhook
