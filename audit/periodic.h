@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "audit/scan.h"
+#include "kube/client.h"
+#include "policy/gate_options.h"
+
+namespace projectgate::audit {
+
+struct PeriodicOptions {
+  kube::Client cluster;
+  kube::Client hub;  // where Argo CD runs
+  bool is_hub;
+  GateOptions gate;
+  ScanOptions scan;
+  std::chrono::seconds interval;
+  std::string ops_listen;
+  std::string lease;  // in the gate's own namespace
+  bool writes_reports;
+};
+
+// Audits at each interval for as long as this replica holds the Lease, and serves the metrics. Returns on SIGTERM.
+Result<void> audit_periodically(const PeriodicOptions& options);
+
+}  // namespace projectgate::audit

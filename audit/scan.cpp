@@ -1,0 +1,160 @@
+#include "audit/scan.h"
+
+#include <algorithm>
+
+#include "kube/discovery.h"
+#include "kube/list.h"
+#include "policy/decide.h"
+#include "policy/glob.h"
+#include "policy/managing.h"
+
+namespace projectgate::audit {
+namespace {
+
+bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return name_glob_matches(pattern, text); });
+}
+
+std::string qualified_kind(const kube::Resource& resource) {
+  return resource.group.empty() ? resource.kind : resource.kind + "." + resource.group;
+}
+
+// Events are many, and nobody syncs them; what cannot be created, such as a metric, cannot be synced at all.
+bool can_be_managed(const kube::ServedResource& served) {
+  const kube::Resource& resource = served.resource;
+  const bool is_event = resource.kind == "Event" && (resource.group.empty() || resource.group == "events.k8s.io");
+  return served.preferred && served.supports("list") && served.supports("create") && !is_event;
+}
+
+// One page is all that is in memory at once, and an object of these kinds is often near a megabyte.
+int page_size_for(const kube::Resource& resource) {
+  const std::string& kind = resource.kind;
+  const bool bulky =
+      kind == "Secret" || kind == "ConfigMap" || kind == "CustomResourceDefinition" || kind == "Application";
+  return bulky ? 25 : 100;
+}
+
+// A list leaves the type out of its items, and allows more nesting than a request may have.
+Result<JsonView> as_admission_sees_it(const kube::Resource& resource, const JsonView& item) {
+  const std::string text = item.to_text();
+  if (!item["kind"].is_null()) return JsonView::parse(text);
+  return JsonView::parse(fmt::format(R"({{"apiVersion":{},"kind":{},{})", json_quoted(resource.api_version()),
+                                     json_quoted(resource.kind), std::string_view(text).substr(1)));
+}
+
+Change change_between(const Verdict& before, const Verdict& after) {
+  if (before.allowed != after.allowed) return after.allowed ? Change::newly_allowed : Change::newly_denied;
+  const auto same = [](const Finding& a, const Finding& b) {
+    return std::tie(a.policy, a.rule, a.outcome, a.mode) == std::tie(b.policy, b.rule, b.outcome, b.mode);
+  };
+  const bool unchanged = std::is_permutation(before.findings.begin(), before.findings.end(), after.findings.begin(),
+                                             after.findings.end(), same);
+  return unchanged ? Change::none : Change::findings;
+}
+
+class Scanner {
+ public:
+  Scanner(const kube::Client& client, const Snapshots& snapshots, const ScanOptions& options)
+      : client_(client), snapshots_(snapshots), options_(options) {
+    summary_.compares = snapshots.proposed.has_value();
+  }
+
+  Result<Summary> run() {
+    kube::Discovery discovery = TRY(kube::discover(client_));
+    for (const auto& api_version : discovery.unavailable) {
+      if (any_glob_matches(options_.skipped_kinds, fmt::format("*.{}", group_of(api_version)))) continue;
+      summary_.gaps.push_back({api_version, "the API server cannot say which kinds it serves"});
+    }
+    std::erase_if(discovery.resources, [&](const kube::ServedResource& served) {
+      return !can_be_managed(served) || any_glob_matches(options_.skipped_kinds, served.resource.kind) ||
+             any_glob_matches(options_.skipped_kinds, qualified_kind(served.resource));
+    });
+    progress_.kinds = discovery.resources.size();
+    for (const auto& served : discovery.resources) {
+      scan_kind(served.resource);
+      ++progress_.kinds_done;
+    }
+    return std::move(summary_);
+  }
+
+ private:
+  void scan_kind(const kube::Resource& resource) {
+    progress_.kind = resource.kind;
+    const auto listed =
+        kube::list(client_, {resource}, {.page_size = page_size_for(resource)}, [&](const JsonView& item) {
+          ++progress_.objects_read;
+          if (options_.on_progress) options_.on_progress(progress_);
+          scan_object(resource, item);
+          return Result<void>{};
+        });
+    // A 404 means that the CRD has just been deleted, and its objects with it.
+    if (listed || listed.error().status == 404) return;
+    summary_.gaps.push_back({qualified_kind(resource), listed.error().message, listed.error().status == 403});
+  }
+
+  Request unchanged_update(const kube::Resource& resource, const JsonView& item) const {
+    return {.operation = Operation::update,
+            .group = resource.group,
+            .version = resource.version,
+            .kind = resource.kind,
+            .resource = resource.plural,
+            .name = std::string(item["metadata"]["name"].text()),
+            .namespace_name = std::string(item["metadata"]["namespace"].text()),
+            .user = fmt::format("system:serviceaccount:{}:argocd-application-controller",
+                                snapshots_.current.options.argocd_namespace),
+            .old_object = item};
+  }
+
+  void scan_object(const kube::Resource& resource, const JsonView& item) {
+    Request request = unchanged_update(resource, item);
+    const std::string& exempt = snapshots_.current.options.own_namespace;
+    if (!exempt.empty() && request.namespace_name == exempt) return;
+    auto managers = managing(request, snapshots_.current);
+    std::erase_if(managers, [&](const Candidate& manager) {
+      return !options_.projects.empty() && !any_glob_matches(options_.projects, manager.project);
+    });
+    if (managers.empty()) return;
+
+    const auto object = as_admission_sees_it(resource, item);
+    if (!object) {
+      summary_.gaps.push_back({describe(request), object.error().message});
+      return;
+    }
+    request.object = request.old_object = *object;
+    for (const auto& manager : managers) {
+      const Judgement judgement = judge(request, resource, manager);
+      summary_.count(judgement);
+      if (options_.on_judgement) options_.on_judgement(judgement);
+    }
+  }
+
+  Judgement judge(const Request& request, const kube::Resource& resource, const Candidate& manager) const {
+    Judgement judgement{resource.api_version(), resource.kind,   request.namespace_name,
+                        request.name,           manager.project, manager.app};
+    const Attribution attribution = attributed_to(manager);
+    Verdict verdict = decide(request, attribution, snapshots_.current);
+    if (snapshots_.proposed) {
+      Verdict proposed = decide(request, attribution, *snapshots_.proposed);
+      judgement.change = change_between(verdict, proposed);
+      verdict = std::move(proposed);
+    }
+    judgement.allowed = verdict.allowed;
+    judgement.findings = std::move(verdict.findings);
+    return judgement;
+  }
+
+  const kube::Client& client_;
+  const Snapshots& snapshots_;
+  const ScanOptions& options_;
+  Summary summary_;
+  Progress progress_{};
+};
+
+}  // namespace
+
+Result<Summary> scan(const kube::Client& client, const Snapshots& snapshots, const ScanOptions& options) {
+  return Scanner(client, snapshots, options).run();
+}
+
+}  // namespace projectgate::audit
