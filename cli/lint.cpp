@@ -74,7 +74,7 @@ void print_problems(const std::vector<lint::Problem>& problems) {
     const Colour colour = problem.severity == lint::Severity::error ? Colour::red : Colour::yellow;
     print(fmt::format("{}: {}: {} {}\n", printable(describe(problem.where)),
                       paint(colour, lint::name_of(problem.severity)), printable(problem.message),
-                      paint(Colour::faint, "[" + problem.code + "]")));
+                      paint(Colour::faint, fmt::format("[{}]", problem.code))));
   }
 }
 

@@ -35,10 +35,13 @@ void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& repor
     if (left.empty() || right.empty() || left == right) continue;
     if (test.left.name == "quantity" || test.right.name == "quantity") continue;  // has a check of its own
     const bool field_first = !test.left.path.empty() || test.right.path.empty();
+    const JqValue& field = field_first ? test.left : test.right;
+    const JqValue& other = field_first ? test.right : test.left;
+    const bool holds_digits = field.is(Schema::Type::string) && other.is(Schema::Type::number);
     report.add(Severity::error, "constant-comparison",
-               "{0} is {1} and is compared with {2}, so `{3}` always gives the same answer; compare it with {1}",
-               (field_first ? test.left : test.right).quoted(), field_first ? left : right, field_first ? right : left,
-               test.op);
+               "{} is {} and is compared with {}, so `{}` always gives the same answer; {}", field.quoted(),
+               sure_type_of(field), sure_type_of(other), test.op,
+               holds_digits ? "convert it with `tonumber`" : fmt::format("compare it with {}", sure_type_of(field)));
   }
 }
 

@@ -20,7 +20,8 @@ bool compares_only_its_default(const JqFacts& facts) {
 void check_result(const RuleUnderCheck& rule, const Reporter& report) {
   const JqValue& result = rule.facts.result;
   if (result.several) {
-    report.add(Severity::error, "several-results",
+    // A `select` on something unique, such as a container's name, leaves at most one.
+    report.add(rule.facts.calls_function("select") ? Severity::warning : Severity::error, "several-results",
                "the rule gives one result for each item, and anything but exactly one is an error; write "
                "`all(ITEMS; TEST)` or `any(ITEMS; TEST)`");
   } else if (result.filtered) {

@@ -36,6 +36,7 @@ bool is_other_form_of(std::string_view word, std::string_view kind) {
 
 const KnownKind* closest_by(std::string KnownKind::*part, std::string_view word, const Kinds& kinds) {
   std::vector<std::string_view> candidates;
+  candidates.reserve(kinds.size());
   for (const KnownKind* known : kinds) candidates.emplace_back(known->*part);
   const std::string closest = closest_word(word, candidates);
   if (closest.empty()) return nullptr;
@@ -64,7 +65,7 @@ const KnownKind* kind_meant(const Entry& entry, const Schemas& schemas) {
   return closest_by(&KnownKind::kind, entry.kind, kinds_where(schemas, in_group));
 }
 
-std::string fix_for(const Entry& entry, const KnownKind* meant) {
+std::string kind_fix(const Entry& entry, const KnownKind* meant) {
   if (meant == nullptr) return "correct or remove the entry";
   std::vector<std::string> changes;
   if (!name_glob_matches(entry.group, meant->group)) {
@@ -93,11 +94,11 @@ Selection check_unknown_kind(const Entry& entry, const Schemas& schemas, const R
   const KnownKind* meant = one_kind ? kind_meant(entry, schemas) : nullptr;
   if (closed) {
     report.add(Severity::error, "unknown-kind", "the group {} has no kind {}, so the entry selects nothing; {}",
-               json_quoted(entry.group), json_quoted(entry.kind), fix_for(entry, meant));
+               json_quoted(entry.group), json_quoted(entry.kind), kind_fix(entry, meant));
   } else if (meant != nullptr || (schemas.knows_cluster() && one_kind)) {
     report.add(Severity::warning, "unknown-kind",
                "no kind {} is known in the group {}; pass its CRD to --schema, or {}", json_quoted(entry.kind),
-               json_quoted(entry.group), fix_for(entry, meant));
+               json_quoted(entry.group), kind_fix(entry, meant));
   }
   return meant == nullptr ? Selection{} : Selection{{meant}, closed};
 }

@@ -49,7 +49,7 @@ std::string found_above(const JqValue& value, std::string_view name) {
   return {};
 }
 
-std::string fix_for(const JqValue& owner, const std::string& name) {
+std::string path_fix(const JqValue& owner, const std::string& name) {
   if (owner.is(Schema::Type::array)) {
     return fmt::format("{} is a list, so test its items, as in `all({}[]; {} ...)`", owner.quoted(), path_or_dot(owner),
                        path_to_field(".", name));
@@ -97,7 +97,7 @@ void check_unknown_path(const RuleUnderCheck& rule, const Reporter& report) {
     if (!reported.insert(path).second) continue;
     const bool sure = rule.selection.exhaustive || rule.selection.kinds.empty();
     report.add(sure ? Severity::error : Severity::warning, "unknown-path", "`{}` does not exist in {}; {}", path,
-               kinds_of(rule), fix_for(owner, access.name));
+               kinds_of(rule), path_fix(owner, access.name));
   }
 }
 

@@ -258,8 +258,8 @@ class FactGatherer {
 
 }  // namespace
 
-bool JqFacts::asks_type() const {
-  return std::any_of(calls.begin(), calls.end(), [](const Call& call) { return call.name == "type"; });
+bool JqFacts::calls_function(std::string_view name) const {
+  return std::any_of(calls.begin(), calls.end(), [&](const Call& call) { return call.name == name; });
 }
 
 bool JqFacts::asks_kind() const {

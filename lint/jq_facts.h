@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lint/jq_syntax.h"
@@ -33,8 +34,9 @@ struct JqFacts {
   std::vector<Call> calls;
   std::vector<JqValue> reads;  // every value that has a path
 
+  bool calls_function(std::string_view name) const;
   // A rule that asks what it has been given may have branches that are meant for something else.
-  bool asks_type() const;
+  bool asks_type() const { return calls_function("type"); }
   bool asks_kind() const;
 };
 

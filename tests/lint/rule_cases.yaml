@@ -97,6 +97,7 @@ networking.k8s.io/Ingress:
   - [.spec.resources.requests.storage < "10Gi", quantity-as-string, as strings]
 /ConfigMap:
   - .data.anything != "x"
+  - [.data.size > 5, constant-comparison, tonumber]
   - (.data.settings | fromjson).level.name == "debug"
 apps/*:
   - .spec.serviceName != "x"
