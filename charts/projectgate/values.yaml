@@ -125,7 +125,6 @@ diff:
   tlsSecret: ""
   # ConfigManagementPlugin objects.
   plugins: []
-  helmRepositories: []
   # Empty means the main image's repository, and its tag followed by -diff.
   image:
     repository: ""
