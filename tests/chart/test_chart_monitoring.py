@@ -18,7 +18,7 @@ from harness.waiting import eventually
 ALERTS = CHART / "files/alerts.yaml"
 RULES = yaml.safe_load(ALERTS.read_text())["groups"][0]["rules"]
 PANELS = json.loads((CHART / "files/dashboard.json").read_text())["panels"]
-CHART_VALUES = {"webhook": {"workers": 1}}
+CHART_VALUES = {"webhook": {"workers": 2}}
 
 
 @pytest.fixture(scope="module")

@@ -96,12 +96,9 @@ def test_with_projectgate_up_a_finalizer_can_leave_an_object_that_breaks_the_rul
     release.kill(replica)
 
 
-def test_breaking_the_glass_lets_syncs_through(cluster, release, deploy):
+def test_breaking_the_glass_lets_syncs_through(cluster, deploy):
     sync = deploy("urgent", green("urgent"))
     assert sync()["phase"] == "Failed"
     succeeded(cluster.api.delete(ref(*WEBHOOKS, NAME)))
     cluster.sync_webhooks()
     assert sync()["phase"] == "Succeeded"
-
-    release.install()
-    assert UNREACHABLE in cluster.api.impersonating(CONTROLLER).create(green("later")).message

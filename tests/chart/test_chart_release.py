@@ -1,20 +1,23 @@
 """The chart on a real API server, with the binary running under its ServiceAccount."""
 
-import base64
 import time
 
 import pytest
 from tenant import add_tenant, colour_policy, verdict, wait_for_verdict
 
 from harness.api import ref, succeeded
-from harness.argocd import app_project
+from harness.argocd import IN_CLUSTER, app_project
 from harness.certificate import make_certificate
 from harness.chart import CHART, NAME, NAMESPACE, project_policy, render
-from harness.cluster import WEBHOOKS
+from harness.cluster import RBAC, WEBHOOKS
 from harness.waiting import eventually
 
 DEPLOYER = "system:serviceaccount:team-a:deployer"
 ENTRY = {"group": "", "kind": "Secret"}
+
+
+def secret(name, files):
+    return ref("v1", "Secret", name, NAMESPACE, stringData={key: path.read_text() for key, path in files.items()})
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -27,8 +30,8 @@ def upgrade(release):
     """Upgrades to some values, and starts a replica. The defaults are back after the test."""
     replicas = []
 
-    def to(values):
-        release.install(values)
+    def to(values, *flags):
+        release.install(values, *flags)
         replicas.append(release.start())
     yield to
     for replica in replicas:
@@ -47,7 +50,8 @@ def test_a_policy_change_takes_effect_and_the_rbac_is_enough(cluster, release):
     wait_for_verdict(cluster, "red", "allowed")
     print(f"a changed rule took effect in {time.monotonic() - started:.3f} s")
 
-    eventually(lambda: cluster.api.get(stored).get("status", {}).get("observedGeneration") == 2, "the status")
+    generation = stored["metadata"]["generation"]
+    eventually(lambda: cluster.api.get(stored).get("status", {}).get("observedGeneration") == generation, "the status")
     assert cluster.kubectl("get", "ppol", "-n", "argocd", "--no-headers").stdout.split()[:4] == [
         "team-a", "enforce", "True", "1"]
     refused = cluster.api.create(project_policy("typo", namespaceResourceWhitelist=[ENTRY | {"validations": []}]))
@@ -131,12 +135,29 @@ def test_warn_mode_never_refuses(cluster, release, upgrade):
 def test_a_running_release_can_switch_to_a_secret_of_the_users(cluster, release, upgrade, tmp_path):
     release.kill(release.start())
     own = make_certificate(tmp_path, hosts="DNS:projectgate.projectgate.svc")
-    data = {name: base64.b64encode(path.read_bytes()).decode()
-            for name, path in {"tls.crt": own.cert, "tls.key": own.key}.items()}
-    cluster.api.apply(ref("v1", "Secret", "own", NAMESPACE, type="kubernetes.io/tls", data=data))
-    upgrade({"tls": {"mode": "secret", "secretName": "own", "caBundle": own.cert.read_text()}})
+    cluster.api.apply(secret("own", {"tls.crt": own.cert, "tls.key": own.key}))
+    upgrade({"tls": {"mode": "secret", "secretName": "own", "caBundle": own.cert.read_text()}}, "--force-conflicts")
     assert release.ca_bundle() == own.cert.read_text()
     assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+
+
+def test_a_managed_cluster_needs_only_to_read_from_its_hub(cluster, upgrade):
+    cluster.api.apply(ref(RBAC, "ClusterRole", "hub-reader", rules=[
+        {"apiGroups": ["argoproj.io", "projectgate.dev"], "verbs": ["list", "watch"],
+         "resources": ["applications", "appprojects", "projectpolicies"]},
+        {"apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["argocd-cm"], "verbs": ["list", "watch"]}]))
+    cluster.api.apply(secret("hub", {"kubeconfig": cluster.service_account("argocd", "edge", "hub-reader")}))
+    upgrade({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"server": IN_CLUSTER, "name": "in-cluster"}})
+    assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+
+
+def test_an_upgrade_closes_the_gate_again_after_the_glass_was_broken(cluster, release):
+    replica = release.start()
+    succeeded(cluster.api.delete(ref(*WEBHOOKS, NAME)))
+    wait_for_verdict(cluster, "red", "allowed")
+    release.install()
+    wait_for_verdict(cluster, "red", "denied")
+    release.kill(replica)
 
 
 def test_uninstalling_opens_the_gate_and_keeps_the_policies(cluster, release):

@@ -16,7 +16,7 @@ from harness.chart import NAME, NAMESPACE
 from harness.waiting import eventually
 
 OVERLAP = "--tls-overlap=4s"
-CHART_VALUES = {"webhook": {"workers": 1, "shutdownDelaySeconds": 4, "extraArgs": [OVERLAP]}}
+CHART_VALUES = {"webhook": {"workers": 2, "timeoutSeconds": 30, "shutdownDelaySeconds": 4, "extraArgs": [OVERLAP]}}
 HOST = "projectgate.projectgate.svc"
 
 

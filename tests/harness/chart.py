@@ -58,9 +58,9 @@ class Release:
         env = {"KUBECONFIG": self.cluster.kubeconfig, "KUBECACHEDIR": self.cluster.directory / "kubectl-cache"}
         return run("helm", "--namespace", NAMESPACE, *arguments, env=env, **options)
 
-    def install(self, values: dict | None = None) -> None:
+    def install(self, values: dict | None = None, *flags: str) -> None:
         """Installs or upgrades. It starts no replica, so from here on Argo CD's syncs are refused until one runs."""
-        self.helm("upgrade", "--install", NAME, CHART, "--create-namespace", "--values", "-",
+        self.helm("upgrade", "--install", NAME, CHART, "--create-namespace", "--values", "-", *flags,
                   "--set", f"webhook.servicePort={self._service_port}", stdin=json.dumps(values or {}))
         if not self.service:
             address = self.cluster.api.get(ref("v1", "Service", NAME, NAMESPACE))["spec"]["clusterIP"]
