@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -64,6 +65,12 @@ Result<pid_t> spawn(const SpawnSpec& spec) {
                                  c_strings(spec.arguments).data(), c_strings(spec.environment).data());
   if (error != 0) return fail("cannot run {}: {}", spec.program, std::strerror(error));
   return child;
+}
+
+Error become(const std::vector<std::string>& arguments, const std::vector<std::string>& environment) {
+  std::signal(SIGPIPE, SIG_DFL);  // the HTTP client ignores it, and that would be inherited
+  execvpe(arguments.at(0).c_str(), c_strings(arguments).data(), c_strings(environment).data());
+  return {fmt::format("cannot run {}: {}", arguments[0], std::strerror(errno))};
 }
 
 int reap(pid_t child) {

@@ -21,6 +21,9 @@ struct SpawnSpec {
 // Starts a child in a process group of its own, with default signal handling.
 Result<pid_t> spawn(const SpawnSpec& spec);
 
+// Replaces this process with a program. Returns only if it cannot.
+Error become(const std::vector<std::string>& arguments, const std::vector<std::string>& environment);
+
 // Waits for a child's end, and gives its exit code, or 128 + N after signal N.
 int reap(pid_t child);
 

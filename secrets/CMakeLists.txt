@@ -1,0 +1,1 @@
+projectgate_library(secrets PUBLIC live)

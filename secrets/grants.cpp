@@ -1,0 +1,45 @@
+#include "secrets/grants.h"
+
+#include <algorithm>
+
+#include "policy/glob.h"
+
+namespace projectgate::secrets {
+
+Grants grants_of(const std::string& project, const std::vector<Policy>& policies, const GateOptions& options) {
+  Grants grants{project, {}, {options.argocd_namespace, options.own_namespace}};
+  for (const Policy& policy : policies) {
+    // A policy that was misread grants nothing. Its jq has no bearing on grants, and plugin-env never compiles it.
+    const auto is_misreading = [](const Problem& problem) { return problem.code != "invalid-rule"; };
+    if (!covers(policy, project) || std::any_of(policy.problems.begin(), policy.problems.end(), is_misreading))
+      continue;
+    grants.granted.insert(grants.granted.end(), policy.secrets.begin(), policy.secrets.end());
+  }
+  return grants;
+}
+
+Grants grants_of(const std::string& project, const Snapshot& snapshot) {
+  return grants_of(project, snapshot.projects->policies(), snapshot.options);
+}
+
+Result<void> authorise(const Reference& reference, const Grants& grants) {
+  const std::vector<std::string>& closed = grants.closed_namespaces;
+  if (reference.kind == "Secret" && std::find(closed.begin(), closed.end(), reference.namespace_name) != closed.end()) {
+    return fail(
+        "the {} is not readable: no plugin may read a Secret of that namespace, which holds the platform's "
+        "credentials; keep the value in a namespace of the project",
+        describe(reference));
+  }
+  const auto permits = [&](const SecretGrant& grant) {
+    return (grant.kind.empty() || grant.kind == reference.kind) &&
+           name_glob_matches(grant.namespace_name, reference.namespace_name) &&
+           name_glob_matches(grant.name, reference.name);
+  };
+  if (std::any_of(grants.granted.begin(), grants.granted.end(), permits)) return {};
+  return fail(
+      "the {} is not granted to the project {}; an administrator can add it to spec.secrets of a ProjectPolicy "
+      "that covers the project",
+      describe(reference), grants.project);
+}
+
+}  // namespace projectgate::secrets
