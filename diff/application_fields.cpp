@@ -1,0 +1,131 @@
+#include "diff/application_fields.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "policy/gate_options.h"
+
+namespace projectgate::diff {
+namespace {
+
+// Stands for its own shape: a list holds an example of its items, and the key "*" stands for any key.
+constexpr std::string_view source_shape = R"({
+  "repoURL": "", "path": "", "targetRevision": "", "chart": "", "ref": "", "tagPrefix": "",
+  "directory": {"recurse": true, "include": "", "exclude": "", "disableExtensionFilter": true},
+  "helm": {
+    "valueFiles": [""], "values": "", "valuesObject": {}, "releaseName": "", "version": "", "namespace": "",
+    "parameters": [{"name": "", "value": "", "forceString": true}], "fileParameters": [{"name": "", "path": ""}],
+    "kubeVersion": "", "apiVersions": [""], "passCredentials": true, "ignoreMissingValueFiles": true,
+    "skipCrds": true, "skipTests": true, "skipSchemaValidation": true},
+  "kustomize": {
+    "namePrefix": "", "nameSuffix": "", "namespace": "", "version": "", "images": [""], "replicas": [{"name": ""}],
+    "commonLabels": {"*": ""}, "commonAnnotations": {"*": ""}, "patches": [{}], "components": [""],
+    "kubeVersion": "", "apiVersions": [""], "forceCommonLabels": true, "forceCommonAnnotations": true,
+    "commonAnnotationsEnvsubst": true, "ignoreMissingComponents": true, "labelWithoutSelector": true,
+    "labelIncludeTemplates": true},
+  "plugin": {
+    "name": "", "env": [{"name": "", "value": ""}],
+    "parameters": [{"name": "", "string": "", "array": [""], "map": {"*": ""}}]}
+})";
+
+constexpr std::string_view identity_shape = R"({"metadata": {"name": "", "namespace": ""}, "spec": {"project": ""}})";
+constexpr std::string_view spec_shape =
+    R"({"source": {}, "sources": [{}], "destination": {"server": "", "name": "", "namespace": ""}})";
+
+Result<void> check_shape(const Json& value, const Json& shape, const std::string& path) {
+  if (value.is_null() || shape.is_null()) return {};
+  if (value.type() != shape.type()) {
+    return fail("{}: expected {}, found {}{}", path, shape.type_name(), value.type_name(),
+                shape.is_string() && value.is_primitive() ? "; put the value in quotes" : "");
+  }
+  if (!value.is_structured()) return {};
+  for (const auto& member : value.items()) {
+    if (value.is_array()) {
+      TRY(check_shape(member.value(), shape.front(), fmt::format("{}[{}]", path, member.key())));
+    } else {
+      TRY(check_shape(member.value(), value_at(shape, {shape.contains("*") ? "*" : member.key()}),
+                      fmt::format("{}{}{}", path, path.empty() ? "" : ".", member.key())));
+    }
+  }
+  return {};
+}
+
+Result<void> check_object_name(const std::string& name, std::string_view path) {
+  const bool valid = !name.empty() && name.size() <= 253 && name.front() != '-' && name.front() != '.' &&
+                     name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos;
+  if (valid) return {};
+  return fail("{}: {} is not a Kubernetes name; use lower-case letters, digits and '-'", path,
+              json_quoted(shortened(name, 80)));
+}
+
+}  // namespace
+
+bool is_application(const Json& object) {
+  return text_at(object, {"kind"}) == "Application" && text_at(object, {"apiVersion"}).starts_with("argoproj.io/");
+}
+
+Result<Json> complete_application(const Json& object, const std::string& default_namespace) {
+  if (!is_application(object)) return fail("expected kind Application, of apiVersion argoproj.io/v1alpha1");
+  TRY(check_shape(object, TRY(parse_json(identity_shape)), ""));
+  Json application = object;
+  if (text_at(object, {"metadata", "namespace"}).empty()) application["metadata"]["namespace"] = default_namespace;
+  if (text_at(object, {"spec", "project"}).empty()) application["spec"]["project"] = "default";
+  TRY(check_object_name(text_at(application, {"metadata", "name"}), "metadata.name"));
+  TRY(check_object_name(text_at(application, {"metadata", "namespace"}), "metadata.namespace"));
+  TRY(check_object_name(text_at(application, {"spec", "project"}), "spec.project"));
+  return application;
+}
+
+Application summary_of(const Json& application) {
+  const Json& destination = value_at(application, {"spec", "destination"});
+  Application summary;
+  summary.name = text_at(application, {"metadata", "name"});
+  summary.namespace_name = text_at(application, {"metadata", "namespace"});
+  summary.project = text_at(application, {"spec", "project"});
+  summary.cluster = {text_at(destination, {"server"}), text_at(destination, {"name"})};
+  if (const Cluster own = GateOptions().cluster;
+      summary.cluster.server == own.server || summary.cluster == Cluster{"", own.name}) {
+    summary.cluster = own;
+  }
+  summary.destination_namespace = text_at(destination, {"namespace"});
+  return summary;
+}
+
+std::string qualified_name(const Json& application) {
+  return text_at(application, {"metadata", "namespace"}) + "/" + text_at(application, {"metadata", "name"});
+}
+
+std::span<const Json> sources_of(const Json& application) {
+  const auto sources = items_at(application, {"spec", "sources"});
+  const Json& source = value_at(application, {"spec", "source"});
+  return !sources.empty() || source.is_null() ? sources : std::span(&source, 1);
+}
+
+std::string source_path(const Json& application, std::size_t index) {
+  return items_at(application, {"spec", "sources"}).empty() ? "spec.source" : fmt::format("spec.sources[{}]", index);
+}
+
+Result<void> check_source(const Json& source, const std::string& path) {
+  return check_shape(source, TRY(parse_json(source_shape)), path);
+}
+
+Result<void> check_spec(const Json& application) {
+  TRY(check_shape(value_at(application, {"spec"}), TRY(parse_json(spec_shape)), "spec"));
+  if (!value_at(application, {"spec", "sourceHydrator"}).is_null()) {
+    return fail("spec.sourceHydrator is not supported; preview its drySource as spec.source");
+  }
+  // The namespace is substituted into paths, and reaches plugins' shell scripts.
+  if (const auto name = text_at(application, {"spec", "destination", "namespace"}); !name.empty()) {
+    TRY(check_object_name(name, "spec.destination.namespace"));
+  }
+  const auto sources = sources_of(application);
+  if (sources.empty()) return fail("spec has neither source nor sources");
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const std::string path = source_path(application, index);
+    TRY(check_source(sources[index], path));
+    if (text_at(sources[index], {"repoURL"}).empty()) return fail("{}.repoURL is missing", path);
+  }
+  return {};
+}
+
+}  // namespace projectgate::diff

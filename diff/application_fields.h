@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/json.h"
+#include "policy/application.h"
+
+// Reading an Application that no API server has checked.
+namespace projectgate::diff {
+
+bool is_application(const Json& object);
+
+// `object`, with the namespace and the project that it gets by default. Fails if it is no Application, or if its name
+// could be read as a path or a pattern.
+Result<Json> complete_application(const Json& object, const std::string& default_namespace);
+
+Application summary_of(const Json& application);
+// "namespace/name".
+std::string qualified_name(const Json& application);
+
+// Its `sources` or, without any, its `source`.
+std::span<const Json> sources_of(const Json& application);
+// "spec.source" or "spec.sources[1]".
+std::string source_path(const Json& application, std::size_t index);
+
+// A field of the wrong type would read as absent, and `targetRevision: 1.2` would then render HEAD.
+Result<void> check_spec(const Json& application);
+Result<void> check_source(const Json& source, const std::string& path);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,142 @@
+#include "diff/application_preview.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "diff/application_fields.h"
+#include "diff/authorize.h"
+#include "diff/compare.h"
+#include "diff/render.h"
+
+namespace projectgate::diff {
+namespace {
+
+class SidesRenderer {
+ public:
+  SidesRenderer(const Context& context, Workspace& workspace, Access access, std::vector<std::string>& warnings)
+      : context_(context), workspace_(workspace), access_(access), warnings_(warnings) {}
+
+  Result<Rendering> render_live(const Json& live) {
+    if (live.is_null()) return Rendering();
+    TRY(check_spec(live));
+    // Anyone who can create an Application can make it name any repository; Argo CD would then refuse to render it.
+    if (context_.render.shared) TRY(check_sources(context_, live));
+    start_reach(live);
+    return render_with(live, Access::update, nullptr);
+  }
+
+  Result<Rendering> render_proposed(const Json& proposed, const Rendering& live) {
+    if (proposed.is_null()) return Rendering();
+    if (access_ == Access::update) {
+      start_reach(proposed);
+    } else {
+      reach_->freeze();
+    }
+    return render_with(proposed, access_, &live);
+  }
+
+ private:
+  void start_reach(const Json& application) {
+    const std::string project = summary_of(application).project;
+    reach_ = std::make_unique<Reach>(context_.render, project, source_repos_of(context_, project));
+  }
+
+  Result<Rendering> render_with(const Json& application, Access access, const Rendering* live) {
+    const Settings settings = context_.snapshot ? context_.snapshot->settings : Settings();
+    const auto plugin_env = [&](const Json& plugin, const Variables& variables) -> Result<Variables> {
+      Variables own;
+      for (const auto& entry : items_at(plugin, {"env"})) {
+        own["ARGOCD_ENV_" + text_at(entry, {"name"})] = substitute(text_at(entry, {"value"}), variables);
+      }
+      return own;
+    };
+    return render(
+        {workspace_, *reach_, application, settings, context_.argocd_namespace, plugin_env, warnings_, access, live});
+  }
+
+  const Context& context_;
+  Workspace& workspace_;
+  Access access_;
+  std::vector<std::string>& warnings_;
+  std::unique_ptr<Reach> reach_;
+};
+
+template <typename T>
+Result<T> of_side(std::string_view side, const Json& application, Result<T> result) {
+  if (result) return result;
+  return fail("the {} Application {}: {}", side, qualified_name(application), describe(result.error()));
+}
+
+Result<void> check_proposal(const Context& context, const Json& proposed, Access access) {
+  if (proposed.is_null()) return {};
+  TRY(check_spec(proposed));
+  if (access != Access::update) return {};
+  TRY(check_sources(context, proposed));
+  return check_destination(context, proposed);
+}
+
+void collect_children(const Context& context, const ObjectsByIdentity& objects,
+                      std::shared_ptr<const Json> ChildApplication::*side, ApplicationPreview& preview) {
+  for (const auto& [identity, manifest] : objects) {
+    if (!is_application(manifest.value())) continue;
+    const std::string& namespace_name = std::get<0>(identity);
+    auto child =
+        complete_application(manifest.value(), namespace_name.empty() ? context.argocd_namespace : namespace_name);
+    if (child) {
+      preview.children[qualified_name(*child)].*side = std::make_shared<const Json>(*child);
+    } else {
+      preview.report.warnings.push_back("a child Application is not valid: " + describe(child.error()));
+    }
+  }
+}
+
+Result<void> compare_sides(const Context& context, const Json& live, const Rendering& before, const Json& proposed,
+                           const Rendering& after, ApplicationPreview& preview) {
+  const Application current = summary_of(live.is_null() ? proposed : live);
+  const Application next = summary_of(proposed.is_null() ? live : proposed);
+  Scopes scopes = context.scopes;
+  for (const Rendering* side : {&before, &after}) {
+    for (const auto& manifest : side->manifests) scopes.learn(manifest.value());
+  }
+  auto& warnings = preview.report.warnings;
+  std::vector<std::string> past_warnings;
+  const auto old_objects =
+      TRY(of_side("live", live, identify(before.manifests, scopes, current.destination_namespace, past_warnings)));
+  const auto new_objects =
+      TRY(of_side("proposed", proposed, identify(after.manifests, scopes, next.destination_namespace, warnings)));
+  collect_children(context, old_objects, &ChildApplication::live, preview);
+  collect_children(context, new_objects, &ChildApplication::proposed, preview);
+
+  if (current.cluster != next.cluster)
+    warnings.emplace_back("it moves to another cluster, which the diff does not show");
+  const bool moved = current.project != next.project || current.cluster != next.cluster;
+  return compare({old_objects, new_objects, scopes, next, context.snapshot.get(), moved}, preview.report);
+}
+
+}  // namespace
+
+kube::ApiResult<ApplicationPreview> preview_application(const Context& context, Workspace& workspace, const Json& live,
+                                                        const Json& proposed) {
+  ApplicationPreview preview;
+  ApplicationReport& report = preview.report;
+  const Access access = TRY(choose_access(context, live, proposed, report.warnings));
+  report.name = qualified_name(live.is_null() ? proposed : live);
+  report.access = name_of(access);
+  if (live.is_null()) report.warnings.emplace_back("there is no live Application, so every object is new");
+  const Json next = proposed.is_null() ? proposed : apply_allowed_changes(live, proposed, access, report.ignored);
+  TRY(of_side("proposed", next, check_proposal(context, next, access)));
+
+  SidesRenderer renderer(context, workspace, access, report.warnings);
+  const Rendering before = TRY(of_side("live", live, renderer.render_live(live)));
+  const bool same =
+      value_at(live, {"spec"}) == value_at(next, {"spec"}) && qualified_name(live) == qualified_name(next);
+  const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
+  TRY(compare_sides(context, live, before, next, after, preview));
+
+  std::set<std::string> said;
+  std::erase_if(report.warnings, [&](const std::string& warning) { return !said.insert(warning).second; });
+  return preview;
+}
+
+}  // namespace projectgate::diff

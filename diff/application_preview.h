@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "diff/context.h"
+#include "diff/report.h"
+
+namespace projectgate::diff {
+
+// An Application among the manifests of either side, or of both.
+struct ChildApplication {
+  std::shared_ptr<const Json> live;
+  std::shared_ptr<const Json> proposed;
+};
+
+struct ApplicationPreview {
+  ApplicationReport report;
+  std::map<std::string, ChildApplication> children;  // by "namespace/name"
+};
+
+// Authorizes, filters, renders and compares one Application. Either side may be null.
+kube::ApiResult<ApplicationPreview> preview_application(const Context& context, Workspace& workspace, const Json& live,
+                                                        const Json& proposed);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "diff/allow_list.h"
+#include "diff/context.h"
+
+// What a caller may preview. Throughout, a null `live` is a new Application, and a null `proposed` a removed one.
+namespace projectgate::diff {
+
+// Fails with status 403, in the same words whether or not the Application exists, if the caller may see nothing.
+kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,
+                                      std::vector<std::string>& warnings);
+
+// The project's `sourceRepos`, and the repositories that are scoped to it.
+std::vector<std::string> source_repos_of(const Context& context, const std::string& project);
+
+// Whether Argo CD would render this Application at all: its project must admit its namespace and its repositories.
+Result<void> check_sources(const Context& context, const Json& application);
+Result<void> check_destination(const Context& context, const Json& application);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,80 @@
+#include "diff/cluster.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "kube/discovery.h"
+#include "kube/list.h"
+
+namespace projectgate::diff {
+namespace {
+
+Result<bool> full_switch_is_on(const kube::Client& client, const std::string& argocd_namespace) {
+  for (const char* name : {"argocd-cmd-params-cm", "argocd-cm"}) {
+    const auto map = client.find({kube::resources::config_maps, argocd_namespace, name});
+    if (!map && map.error().status != 403) return tl::make_unexpected(map.error());
+    if (map && text_at(*map, {"data", "server.enable.full.application.diff"}) == "true") return true;
+  }
+  return false;
+}
+
+Result<void> learn_apis(const kube::Client& client, Context& context) {
+  if (context.render.kube_version.empty()) {
+    const auto version = TRY(client.send({.target = "/version"}, "read the cluster's version"));
+    context.render.kube_version = text_at(TRY(parse_json(version)), {"gitVersion"});
+  }
+  const kube::Discovery discovery = TRY(kube::discover(client));
+  std::set<std::string> apis;
+  for (const auto& served : discovery.resources) {
+    const kube::Resource& resource = served.resource;
+    context.scopes.add(resource.group, resource.kind, resource.namespaced);
+    apis.insert({resource.api_version(), resource.api_version() + "/" + resource.kind});
+  }
+  if (context.render.api_versions.empty()) context.render.api_versions.assign(apis.begin(), apis.end());
+  return {};
+}
+
+}  // namespace
+
+Result<void> use_cluster(const kube::Client& client, Context& context) {
+  context.cluster = client;
+  context.find_live = [client](const std::string& namespace_name, const std::string& name) -> Result<Json> {
+    return TRY(client.find({kube::resources::applications, namespace_name, name}));
+  };
+  context.full = context.full || TRY(full_switch_is_on(client, context.argocd_namespace));
+  return learn_apis(client, context);
+}
+
+Result<KnownRepositories> fetch_known_repositories(const kube::Client& client, const std::string& argocd_namespace) {
+  KnownRepositories known;
+  const auto add = [&](const JsonView& secret) -> Result<void> {
+    Repository repository;
+    for (const auto& [key, value] : secret["data"].members()) {
+      repository.settings[std::string(key)] = TRY(base64_decode(value.text()));
+    }
+    repository.url = trim(repository.setting("url"));
+    const bool is_template = secret["metadata"]["labels"]["argocd.argoproj.io/secret-type"].text() == "repo-creds";
+    if (!repository.url.empty()) (is_template ? known.templates : known.repositories).push_back(std::move(repository));
+    return {};
+  };
+  TRY(kube::list(client, {kube::resources::secrets, argocd_namespace},
+                 {.label_selector = "argocd.argoproj.io/secret-type in (repository,repo-creds)"}, add));
+
+  const Json hosts = TRY(client.find({kube::resources::config_maps, argocd_namespace, "argocd-ssh-known-hosts-cm"}));
+  known.ssh_known_hosts = text_at(hosts, {"data", "ssh_known_hosts"});
+  const Json authorities = TRY(client.find({kube::resources::config_maps, argocd_namespace, "argocd-tls-certs-cm"}));
+  known.authorities = text_map_at(authorities, {"data"});
+  return known;
+}
+
+Result<std::string> fetch_argocd_certificate(const kube::Client& client, const std::string& argocd_namespace) {
+  for (const char* name : {"argocd-server-tls", "argocd-secret"}) {
+    const Json secret = TRY(client.find({kube::resources::secrets, argocd_namespace, name}));
+    for (const char* key : {"ca.crt", "tls.crt"}) {
+      if (const auto encoded = text_at(secret, {"data", key}); !encoded.empty()) return base64_decode(encoded);
+    }
+  }
+  return fail("namespace {} has no certificate of argocd-server; set --argocd-ca", argocd_namespace);
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "diff/context.h"
+
+// What a preview reads from the cluster that runs Argo CD.
+namespace projectgate::diff {
+
+// Makes it the source of live Applications, of the operator's switch, and of the version and APIs that charts see.
+Result<void> use_cluster(const kube::Client& client, Context& context);
+
+// Argo CD's repository Secrets, known hosts and certificates.
+Result<KnownRepositories> fetch_known_repositories(const kube::Client& client, const std::string& argocd_namespace);
+
+// The certificate that argocd-server serves, or its authority, as PEM.
+Result<std::string> fetch_argocd_certificate(const kube::Client& client, const std::string& argocd_namespace);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "diff/workspace.h"
+#include "kube/client.h"
+#include "policy/application.h"
+#include "policy/scopes.h"
+#include "policy/snapshot.h"
+
+namespace projectgate::diff {
+
+// Whether the caller may "get", "update" or "create" an Application.
+using Permissions = std::function<Result<bool>(std::string_view verb, const Application& application)>;
+
+// All that a preview depends on, apart from the proposal.
+struct Context {
+  RenderOptions render;
+  std::string argocd_namespace = "argocd";
+  Permissions may;
+  bool full = false;  // the operator's switch
+  // The live Application, or null.
+  std::function<Result<Json>(const std::string& namespace_name, const std::string& name)> find_live;
+  // Set if `find_live` reads a cluster. Without one, a child that it lacks is as its live parent renders it.
+  std::optional<kube::Client> cluster;
+  std::shared_ptr<const Snapshot> snapshot;  // may be null in a local run
+  Scopes scopes;
+};
+
+}  // namespace projectgate::diff

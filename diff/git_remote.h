@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "diff/workspace.h"
+
+namespace projectgate::diff {
+
+// The environment in which git reaches `repository`. Keys and certificates are written to `files`.
+Result<Variables> git_environment(Workspace& workspace, const Repository& repository, ScratchFolder& files);
+
+// A commit in a cached bare repository.
+struct CachedCommit {
+  fs::path clone;
+  std::string id;
+};
+
+// Fetches a branch, a tag, a full ref, a commit id or the highest tag in a range. Projects share no clones.
+Result<CachedCommit> fetch_commit(Workspace& workspace, const Repository& repository, const std::string& project,
+                                  const std::string& revision, const std::string& tag_prefix);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,116 @@
+#include "diff/plugin.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+#include "diff/semver.h"
+
+namespace projectgate::diff {
+namespace {
+
+std::string plugin_name(const Json& plugin) {
+  const std::string version = text_at(plugin, {"spec", "version"});
+  return text_at(plugin, {"metadata", "name"}) + (version.empty() ? "" : "-" + version);
+}
+
+// We resolve references ourselves, so a sidecar's `projectgate plugin-env --` is left out.
+std::vector<std::string> plugin_command(const Json& step) {
+  std::vector<std::string> command = texts_at(step, {"command"});
+  for (auto& argument : texts_at(step, {"args"})) command.push_back(std::move(argument));
+  const auto separator = std::find(command.begin(), command.end(), "--");
+  if (command.size() > 1 && command[1] == "plugin-env" && separator != command.end()) {
+    command.erase(command.begin(), separator + 1);
+  }
+  return command;
+}
+
+std::string parameter_variable(std::string name) {
+  for (char& character : name) {
+    const auto byte = static_cast<unsigned char>(character);
+    character = std::isalnum(byte) != 0 ? static_cast<char>(std::toupper(byte)) : '_';
+  }
+  return "PARAM_" + name;
+}
+
+Variables plugin_environment(const SourceJob& job) {
+  Variables environment = job.workspace.clean_environment();
+  environment.insert(job.variables.begin(), job.variables.end());
+  environment["KUBE_VERSION"] = plain_version(job.workspace.options().kube_version);
+  environment["KUBE_API_VERSIONS"] = join(job.workspace.options().api_versions, ",");
+  environment["ARGOCD_APP_PARAMETERS"] = to_text(value_at(job.source, {"plugin", "parameters"}));
+  for (const auto& parameter : items_at(job.source, {"plugin", "parameters"})) {
+    const std::string name = text_at(parameter, {"name"});
+    if (parameter.contains("string")) environment[parameter_variable(name)] = text_at(parameter, {"string"});
+    for (const auto& [key, value] : text_map_at(parameter, {"map"})) {
+      environment[parameter_variable(fmt::format("{}_{}", name, key))] = value;
+    }
+    std::size_t index = 0;
+    for (const auto& value : texts_at(parameter, {"array"})) {
+      environment[parameter_variable(fmt::format("{}_{}", name, index++))] = value;
+    }
+  }
+  return environment;
+}
+
+Result<bool> discovers(const SourceJob& job, const Json& discover) {
+  for (const auto& pattern : {text_at(discover, {"fileName"}), text_at(discover, {"find", "glob"})}) {
+    if (!pattern.empty()) return !files_matching(job.folder, pattern).empty();
+  }
+  auto command = plugin_command(value_at(discover, {"find"}));
+  if (command.empty()) return false;
+  TRY(job.workspace.time_left());
+  // As in Argo CD, a command that fails has found nothing.
+  const auto found = job.workspace.run(std::move(command), job.folder, plugin_environment(job));
+  return found && !trim(*found).empty();
+}
+
+}  // namespace
+
+Result<std::vector<Document>> read_plugins(std::span<const std::string> paths) {
+  auto documents = TRY(read_documents(paths));
+  for (const auto& document : documents) {
+    if (text_at(document.value(), {"kind"}) != "ConfigManagementPlugin") {
+      return fail_at(document.where, "expected kind ConfigManagementPlugin, as in a sidecar's plugin.yaml");
+    }
+    if (plugin_name(document.value()).empty() ||
+        plugin_command(value_at(document.value(), {"spec", "generate"})).empty()) {
+      return fail_at(document.where, "a plugin needs metadata.name, and a list of strings as spec.generate.command");
+    }
+  }
+  return documents;
+}
+
+Result<const Json*> find_plugin(const SourceJob& job) {
+  const std::string name = text_at(job.source, {"plugin", "name"});
+  for (const auto& document : job.workspace.options().plugins) {
+    const Json& plugin = document.value();
+    if (name.empty() ? TRY(discovers(job, value_at(plugin, {"spec", "discover"}))) : name == plugin_name(plugin)) {
+      return &plugin;
+    }
+  }
+  return nullptr;
+}
+
+Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin, const Variables& own) {
+  Variables environment = plugin_environment(job);
+  environment.insert(own.begin(), own.end());
+
+  // A plugin may write where it likes, and other renders share the checkout.
+  const ScratchFolder copy = TRY(ScratchFolder::make());
+  const fs::path root = copy.path() / "repository";
+  fs::copy(job.checkout.root, root, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  const fs::path folder = root / job.folder.lexically_relative(job.checkout.root);
+  environment["HOME"] = environment["TMPDIR"] = copy.path();
+
+  if (auto init = plugin_command(value_at(plugin, {"spec", "init"})); !init.empty()) {
+    TRY(job.workspace.run(std::move(init), folder, environment));
+  }
+  const auto output =
+      TRY(job.workspace.run(plugin_command(value_at(plugin, {"spec", "generate"})), folder, environment));
+  return parse_documents(output, "the output of plugin " + plugin_name(plugin));
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,124 @@
+#include "diff/preview.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text.h"
+#include "diff/application_fields.h"
+#include "diff/application_preview.h"
+
+namespace projectgate::diff {
+namespace {
+
+constexpr std::size_t application_count_limit = 500;
+
+// An Application that is still to be previewed.
+struct Visit {
+  Json live;
+  Json proposed;
+  std::vector<std::string> lineage;  // from the root down to itself
+};
+
+// Whether Argo CD's last look at an Application found no Application in it.
+bool is_known_leaf(const Json& live) {
+  const auto resources = items_at(live, {"status", "resources"});
+  const auto is_child = [](const Json& resource) { return text_at(resource, {"kind"}) == "Application"; };
+  return !resources.empty() && std::none_of(resources.begin(), resources.end(), is_child);
+}
+
+bool is_unchanged(const Visit& visit) {
+  return value_at(visit.live, {"spec"}) == value_at(visit.proposed, {"spec"});
+}
+
+Result<Json> find_complete(const Context& context, const std::string& namespace_name, const std::string& name) {
+  const Json live = TRY(context.find_live(namespace_name, name));
+  return live.is_null() ? live : complete_application(live, namespace_name);
+}
+
+class TreeWalk {
+ public:
+  TreeWalk(const Context& context, Workspace& workspace, int depth)
+      : context_(context), workspace_(workspace), depth_(static_cast<std::size_t>(depth)) {}
+
+  kube::ApiResult<std::vector<ApplicationReport>> run(Visit root) {
+    seen_.insert(root.lineage.front());
+    pending_.push_back(std::move(root));
+    for (; !pending_.empty(); pending_.pop_front()) {
+      const Visit& visit = pending_.front();
+      if (reports_.size() == application_count_limit) {
+        return fail("there are more Applications than the limit of {}; lower --max-depth", application_count_limit);
+      }
+      auto result = preview_application(context_, workspace_, visit.live, visit.proposed);
+      if (result) {
+        reports_.push_back(std::move(result->report));
+        if (depth_ > 0) TRY(queue_children(visit, result->children));
+      } else if (visit.lineage.size() > 1 && (result.error().status == 403 || is_unchanged(visit))) {
+        warn(fmt::format("{} was not followed: {}", visit.lineage.back(), describe(result.error())));
+      } else {
+        return tl::make_unexpected(result.error());
+      }
+    }
+    return std::move(reports_);
+  }
+
+ private:
+  Result<void> queue_children(const Visit& parent, const std::map<std::string, ChildApplication>& children) {
+    for (const auto& [name, child] : children) {
+      auto lineage = parent.lineage;
+      lineage.push_back(name);
+      if (std::count(lineage.begin(), lineage.end(), name) > 1) {
+        warn("not following a cycle: " + join(lineage, " -> "));
+      } else if (parent.lineage.size() > depth_) {
+        warn(fmt::format("{} was not followed: it is past the depth limit of {}", name, depth_));
+      } else if (seen_.insert(name).second) {
+        TRY(queue(child, std::move(lineage)));
+      }
+    }
+    return {};
+  }
+
+  Result<void> queue(const ChildApplication& child, std::vector<std::string> lineage) {
+    // A caller's values can make a parent render any child, so access is judged against the real one.
+    const Application app = summary_of(child.proposed ? *child.proposed : *child.live);
+    Visit visit = {TRY(find_complete(context_, app.namespace_name, app.name)),
+                   child.proposed ? *child.proposed : Json(), std::move(lineage)};
+    if (visit.live.is_null() && child.live && !context_.cluster) visit.live = *child.live;
+    const bool has_nothing_to_show = is_unchanged(visit) && (visit.live.is_null() || is_known_leaf(visit.live));
+    if (!has_nothing_to_show) pending_.push_back(std::move(visit));
+    return {};
+  }
+
+  void warn(std::string warning) { reports_.front().warnings.push_back(std::move(warning)); }
+
+  const Context& context_;
+  Workspace& workspace_;
+  std::size_t depth_;
+  std::deque<Visit> pending_;
+  std::set<std::string> seen_;
+  std::vector<ApplicationReport> reports_;
+};
+
+Result<Visit> first_visit(const Context& context, const Proposal& proposal) {
+  const auto slash = proposal.live_name.find('/');
+  const bool names_namespace = slash != std::string::npos;
+  Json proposed = TRY(complete_application(
+      proposal.application, names_namespace ? proposal.live_name.substr(0, slash) : context.argocd_namespace));
+  Application current = summary_of(proposed);
+  if (names_namespace) current.namespace_name = proposal.live_name.substr(0, slash);
+  if (!proposal.live_name.empty()) current.name = proposal.live_name.substr(names_namespace ? slash + 1 : 0);
+  Json live = TRY(find_complete(context, current.namespace_name, current.name));
+  std::string name = qualified_name(live.is_null() ? proposed : live);
+  return Visit{std::move(live), std::move(proposed), {std::move(name)}};
+}
+
+}  // namespace
+
+kube::ApiResult<Json> preview(const Context& context, const Proposal& proposal) {
+  if (proposal.depth < 0 || proposal.depth > deepest_depth) return fail("the depth limit is at most {}", deepest_depth);
+  Workspace workspace = TRY(Workspace::open(context.render));
+  return report_json(TRY(TreeWalk(context, workspace, proposal.depth).run(TRY(first_visit(context, proposal)))));
+}
+
+}  // namespace projectgate::diff

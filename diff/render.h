@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "diff/allow_list.h"
+#include "diff/reach.h"
+#include "policy/settings.h"
+
+namespace projectgate::diff {
+
+struct Rendering {
+  // As Argo CD's repo server gives them: in order, and stamped for tracking.
+  std::vector<Document> manifests;
+  // Each source once .argocd-source.yaml was applied, and the variables that it was rendered with.
+  std::vector<Document> sources;
+  std::vector<Variables> variables;
+};
+
+// The ARGOCD_ENV_ variables of a source's `plugin`, given those that its values may mention.
+using PluginEnv = std::function<Result<Variables>(const Json& plugin, const Variables& variables)>;
+
+struct RenderJob {
+  Workspace& workspace;
+  Reach& reach;
+  const Json& application;  // has passed check_spec()
+  const Settings& settings;
+  std::string argocd_namespace;
+  PluginEnv plugin_env;
+  std::vector<std::string>& warnings;
+  // Without update access: the live Application's rendering, which bounds what the repository's own files may change.
+  Access access = Access::update;
+  const Rendering* live = nullptr;
+};
+
+Result<Rendering> render(const RenderJob& job);
+
+}  // namespace projectgate::diff

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "policy/verdict.h"
+
+namespace projectgate::diff {
+
+struct Change {
+  std::string change;  // add, remove or modify
+  std::string group;
+  std::string kind;
+  std::string namespace_name;
+  std::string name;
+  std::string diff;
+  bool allowed = true;
+  std::vector<Finding> findings = {};
+};
+
+struct ApplicationReport {
+  std::string name;    // "namespace/name"
+  std::string access;  // get, full or update
+  std::vector<std::string> ignored = {};
+  std::vector<std::string> warnings = {};
+  std::vector<Change> changes = {};
+  bool allowed = true;
+};
+
+// What `-o json` prints and the service answers. The other formats are made from it, so they are the same for both.
+Json report_json(const std::vector<ApplicationReport>& applications);
+
+// "Deployment team-a/web", for an item of `changes`.
+std::string change_title(const Json& change);
+// One line, for an item of `findings`.
+std::string finding_line(const Json& finding);
+// "1 to add, 2 to modify, 0 to remove; 1 denied".
+std::string summary_line(const Json& report);
+// A line for each ignored field, and each other warning.
+std::vector<std::string> warning_lines(const Json& report);
+
+// A pull request comment. Diffs are left out as needed to stay within GitHub's limit; findings come first.
+std::string format_markdown(const Json& report);
+
+}  // namespace projectgate::diff
