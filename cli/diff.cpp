@@ -88,6 +88,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   } else {
     print_note("without -p, the changes are not checked against any project");
   }
+  if (context.snapshot && context.snapshot->scopes && !context.cluster) context.scopes = *context.snapshot->scopes;
   return TRY(diff::preview(context, proposal));
 }
 

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "policy/gate_options.h"
 
 namespace projectgate::diff {
 namespace {
@@ -83,10 +82,6 @@ Application summary_of(const Json& application) {
   summary.namespace_name = text_at(application, {"metadata", "namespace"});
   summary.project = text_at(application, {"spec", "project"});
   summary.cluster = {text_at(destination, {"server"}), text_at(destination, {"name"})};
-  if (const Cluster own = GateOptions().cluster;
-      summary.cluster.server == own.server || summary.cluster == Cluster{"", own.name}) {
-    summary.cluster = own;
-  }
   summary.destination_namespace = text_at(destination, {"namespace"});
   return summary;
 }

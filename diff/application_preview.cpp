@@ -93,8 +93,8 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
 
 Result<void> compare_sides(const Context& context, const Json& live, const Rendering& before, const Json& proposed,
                            const Rendering& after, ApplicationPreview& preview) {
-  const Application current = summary_of(live.is_null() ? proposed : live);
-  const Application next = summary_of(proposed.is_null() ? live : proposed);
+  const Application current = located(context, live.is_null() ? proposed : live);
+  const Application next = located(context, proposed.is_null() ? live : proposed);
   Scopes scopes = context.scopes;
   for (const Rendering* side : {&before, &after}) {
     for (const auto& manifest : side->manifests) scopes.learn(manifest.value());

@@ -41,6 +41,15 @@ kube::ApiResult<Access> choose_access(const Context& context, const Json& live, 
   return read_only;
 }
 
+Application located(const Context& context, const Json& application) {
+  Application app = summary_of(application);
+  const auto known = std::find_if(context.clusters.rbegin(), context.clusters.rend(), [&](const Cluster& cluster) {
+    return app.cluster.server.empty() ? cluster.name == app.cluster.name : cluster.server == app.cluster.server;
+  });
+  if (known != context.clusters.rend() && app.cluster != Cluster()) app.cluster = *known;
+  return app;
+}
+
 std::vector<std::string> source_repos_of(const Context& context, const std::string& project) {
   const GovernedProject* governed = context.snapshot ? context.snapshot->projects->find(project) : nullptr;
   std::vector<std::string> patterns = governed == nullptr ? std::vector<std::string>() : governed->project.source_repos;
@@ -71,7 +80,7 @@ Result<void> check_sources(const Context& context, const Json& application) {
 
 Result<void> check_destination(const Context& context, const Json& application) {
   if (!context.snapshot) return {};
-  const Application app = summary_of(application);
+  const Application app = located(context, application);
   if (permits_destination(*TRY(project_named(context, app.project)), app.cluster, app.destination_namespace)) return {};
   return fail("spec.destination: namespace {} of {} is not in the destinations of project {}",
               json_quoted(app.destination_namespace),

@@ -10,6 +10,9 @@ namespace projectgate::diff {
 kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,
                                       std::vector<std::string>& warnings);
 
+// With both the server and the name of its cluster, if Argo CD knows them: a project may list either.
+Application located(const Context& context, const Json& application);
+
 // The project's `sourceRepos`, and the repositories that are scoped to it.
 std::vector<std::string> source_repos_of(const Context& context, const std::string& project);
 

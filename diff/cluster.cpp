@@ -34,6 +34,19 @@ Result<void> learn_apis(const kube::Client& client, Context& context) {
   return {};
 }
 
+Result<void> learn_clusters(const kube::Client& client, Context& context) {
+  const auto add = [&](const JsonView& secret) -> Result<void> {
+    context.clusters.push_back(
+        {TRY(base64_decode(secret["data"]["server"].text())), TRY(base64_decode(secret["data"]["name"].text()))});
+    return {};
+  };
+  const auto listed = kube::list(client, {kube::resources::secrets, context.argocd_namespace},
+                                 {.label_selector = "argocd.argoproj.io/secret-type=cluster"}, add);
+  // A local user seldom may; a destination is then known only as the Application spells it.
+  if (!listed && listed.error().status != 403) return tl::make_unexpected(listed.error());
+  return {};
+}
+
 }  // namespace
 
 Result<void> use_cluster(const kube::Client& client, Context& context) {
@@ -42,6 +55,7 @@ Result<void> use_cluster(const kube::Client& client, Context& context) {
     return TRY(client.find({kube::resources::applications, namespace_name, name}));
   };
   context.full = context.full || TRY(full_switch_is_on(client, context.argocd_namespace));
+  TRY(learn_clusters(client, context));
   return learn_apis(client, context);
 }
 

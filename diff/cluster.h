@@ -5,7 +5,7 @@
 // What a preview reads from the cluster that runs Argo CD.
 namespace projectgate::diff {
 
-// Makes it the source of live Applications, of the operator's switch, and of the version and APIs that charts see.
+// Makes it the source of live Applications, the operator's switch, clusters' names, and the APIs that charts see.
 Result<void> use_cluster(const kube::Client& client, Context& context);
 
 // Argo CD's repository Secrets, known hosts and certificates.

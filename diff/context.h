@@ -28,6 +28,7 @@ struct Context {
   std::optional<kube::Client> cluster;
   std::shared_ptr<const Snapshot> snapshot;  // may be null in a local run
   Scopes scopes;
+  std::vector<Cluster> clusters = {GateOptions().cluster};  // those that Argo CD knows
 };
 
 }  // namespace projectgate::diff

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "diff/renderers.h"
 #include "policy/glob.h"
 

@@ -120,7 +120,7 @@ Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal) 
   if (request.body.size() > proposal_size_limit) {
     return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
   }
-  if (!call.token.empty()) request.headers["Authorization"] = "Bearer " + call.token;
+  if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
   const auto response = TRY(kube::http_request(call.service, request));
   if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
   auto report = parse_json(response.body);

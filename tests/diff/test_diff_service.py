@@ -1,0 +1,235 @@
+"""The service, run with the chart's arguments and RBAC beside a real Argo CD."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+
+from harness.api import ref, succeeded
+from harness.argocd import app_project
+from harness.binary import Daemon
+from harness.chart import NAMESPACE, helm_template, project_policy
+from harness.git import Repository
+from harness.network import fetch, free_port
+from harness.programs import run
+from harness.waiting import eventually
+from previews import FILES, OUTSIDE, FileServer, app, config_map, edited, run_diff
+
+ARGOCD_OPTIONS = {"auth": True, "settings": {"accounts.reader": "apiKey", "accounts.writer": "apiKey",
+                                             "accounts.stranger": "apiKey"},
+                  "rbac": {"policy.csv": "p, reader, applications, get, team/*, allow\n"
+                                         "p, writer, applications, *, team/*, allow\n"
+                                         "p, stranger, applications, *, other/*, allow\n"}}
+KUBERNETES_VERBS = {"reader": ["get"], "writer": ["get", "update", "create"], "stranger": ["list"]}
+RBAC = "rbac.authorization.k8s.io/v1"
+both_kinds = pytest.mark.parametrize("kind", ["argocd", "kubernetes"])
+
+
+def secret(name, namespace, labels=None, **data):
+    made = ref("v1", "Secret", name, namespace, stringData=data)
+    made["metadata"]["labels"] = labels or {}
+    return made
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, cluster, argocd):
+    """A git and a Helm repository, whose password only project team has."""
+    with FileServer(tmp_path_factory.mktemp("served")) as server:
+        server.manifests = Repository(server.folder / "locked/manifests")
+        server.first = server.manifests.commit(FILES)
+        server.git_url = server.url + "/locked/manifests"
+        server.helm_url = server.publish_chart(server.manifests.directory / "chart", "1.0.0", "locked/charts")
+        for kind, url in (("git", server.git_url), ("helm", server.helm_url)):
+            cluster.api.apply(secret(kind, "argocd", {"argocd.argoproj.io/secret-type": "repository"}, type=kind, name=kind,
+                                     url=url, project="team", username="robot", password=FileServer.PASSWORD))
+        cluster.api.apply(app_project("team", sourceRepos=[server.url + "/locked/*"]), app_project("other"))
+        yield server
+
+
+@dataclass
+class Service:
+    daemon: Daemon
+    url: str
+    ca: Path
+    folder: Path
+    tokens: dict
+
+    def diff(self, proposed, account, kind="argocd", *flags):
+        token = self.tokens.get((account, kind), account)
+        if kind == "kubernetes":
+            (self.folder / "token").write_text(token + "\n")
+            flags = ("--token-kind", kind, "--token-file", self.folder / "token", *flags)
+        return run_diff(self.folder, None, proposed, "--server", self.url, "--server-ca", self.ca, *flags,
+                        env={"ARGOCD_AUTH_TOKEN": token if kind == "argocd" else None})
+
+
+@pytest.fixture(scope="module")
+def tokens(cluster, argocd):
+    admin, made = argocd.admin_token(), {}
+    made["admin", "argocd"] = admin
+    for account, verbs in KUBERNETES_VERBS.items():
+        made[account, "argocd"] = succeeded(argocd.request("POST", f"/api/v1/account/{account}/token", {}, admin))["token"]
+        made[account, "kubernetes"] = cluster.token("default", account)
+        cluster.api.apply(
+            ref(RBAC, "Role", account, "argocd", rules=[{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": verbs}]),
+            ref(RBAC, "RoleBinding", account, "argocd", roleRef={"kind": "Role", "name": account},
+                subjects=[{"kind": "ServiceAccount", "name": account, "namespace": "default"}]))
+        eventually(lambda: argocd.request("GET", "/api/v1/session/userinfo", token=made[account, "argocd"]).json.get("loggedIn"))
+    return made
+
+
+@pytest.fixture(scope="module")
+def service(projectgate, cluster, argocd, tokens, served, release, certificate, tmp_path_factory):
+    folder, port, ops_port = tmp_path_factory.mktemp("service"), free_port(), free_port()
+    cluster.api.apply(
+        secret("diff-tls", NAMESPACE, **{"tls.crt": certificate.cert.read_text(), "tls.key": certificate.key.read_text()}),
+        project_policy("team", require=[{"group": "", "kind": "ConfigMap", "validation": [
+            {"name": "small", "jq": '.data.size != "99"'}]}]),
+        app(served.git_url, "chart"))
+    release.install({"diff": {"enabled": True, "tlsSecret": "diff-tls", "argocdServer": argocd.url}})
+    arguments = [*release.arguments("projectgate-diff"), f"--listen=127.0.0.1:{port}", f"--ops-listen=127.0.0.1:{ops_port}"]
+    with Daemon(arguments, folder / "service.log", {"XDG_CACHE_HOME": folder / "cache"}) as daemon:
+        daemon.wait_until(lambda: fetch(f"http://127.0.0.1:{ops_port}/readyz").ok, "/readyz")
+        yield Service(daemon, f"https://127.0.0.1:{port}", certificate.cert, folder, tokens)
+    assert not any(text in daemon.logs() for text in ("marker", *tokens.values()))
+
+
+def sample_sources(served):
+    git = {"repoURL": served.git_url, "targetRevision": "main"}
+    helm = {"releaseName": "other", "valueFiles": ["large.yaml", "gone.yaml"], "ignoreMissingValueFiles": True,
+            "valuesObject": {"nested": {"list": [1, 2.5, "on", None]}}, "fileParameters": [{"name": "note", "path": "note.txt"}],
+            "parameters": [{"name": "pair", "value": "a,b"}, {"name": "list", "value": "{a,b}"}, {"name": "number", "value": "7"},
+                           {"name": "text", "value": "7", "forceString": True},
+                           {"name": "at", "value": "$ARGOCD_APP_NAME-${ARGOCD_APP_REVISION}-$$-$UNKNOWN"}]}
+    kustomize = {"namePrefix": "a-", "nameSuffix": "-z", "namespace": "elsewhere", "images": ["web=other:$ARGOCD_APP_REVISION_SHORT"],
+                 "replicas": [{"name": "web", "count": 2}], "commonLabels": {"in": "$ARGOCD_APP_NAMESPACE"},
+                 "commonAnnotations": {"of": "$ARGOCD_APP_PROJECT_NAME"}, "commonAnnotationsEnvsubst": True,
+                 "components": ["../component"],
+                 "patches": [{"target": {"kind": "Deployment"}, "patch": '[{"op": "add", "path": "/spec/paused", "value": true}]'}]}
+    return {
+        "helm": {"source": {**git, "path": "chart", "helm": helm}},
+        "kustomize": {"source": {**git, "path": "overlay", "kustomize": kustomize}},
+        "directory": {"source": {**git, "path": "plain", "directory": {"recurse": True, "exclude": "{*/excluded.yaml,b.*}"}}},
+        "sources": {"sources": [
+            {"repoURL": served.helm_url, "chart": "chart", "targetRevision": "1.*",
+             "helm": {"valueFiles": ["$values/private/values.yaml"], "skipCrds": True}},
+            {**git, "ref": "values"}, {**git, "path": "plain"}]}}
+
+
+@pytest.mark.parametrize("name", ["helm", "kustomize", "directory", "sources"])
+def test_what_we_render_equals_argocd_app_manifests(service, served, cluster, argocd, name):
+    proposed = app("", "", f"equal-{name}")
+    del proposed["spec"]["source"]
+    proposed["spec"].update(sample_sources(served)[name])
+    ours = service.diff(proposed, "writer").added_objects()
+    cluster.api.apply(proposed)
+
+    def manifests():
+        # Without a revision, the command prints what the controller cached, and not the repo server's own output.
+        revision = ["--revisions", "main", "--source-positions", "2"] if name == "sources" else ["--revision", "main"]
+        return run("argocd", "app", "manifests", f"equal-{name}", *revision, "--server", f"127.0.0.1:{argocd.port}", "--plaintext",
+                   env={"ARGOCD_AUTH_TOKEN": service.tokens["admin", "argocd"], "HOME": service.folder}).stdout
+    theirs = list(filter(None, yaml.safe_load_all(eventually(manifests, "argocd app manifests", 180, 1))))
+    assert ours and sorted(ours, key=yaml.safe_dump) == sorted(theirs, key=yaml.safe_dump)
+
+
+def revealing(served):
+    return app(served.git_url, "chart", helm={"valueFiles": ["../private/values.yaml"], "values": "size: 99"})
+
+
+@both_kinds
+def test_a_get_only_token_gets_warnings_and_no_file_outside_the_path(service, served, kind):
+    preview = service.diff(revealing(served), "reader", kind)
+    assert preview.report["ignored"] == ["spec.source.helm.valueFiles"] and "spec.source.helm.valueFiles" in preview.stderr
+    assert preview.lines("+") == ['size: "99"']
+    assert [finding["rule"] for finding in preview.changes["modify ConfigMap web"]["findings"]] == ["small"]
+
+    other_path = service.diff(app(served.git_url, "private/chart"), "reader", kind, "--access", "update")
+    assert (other_path.code, other_path.report["ignored"]) == (0, ["spec.source.path"])
+    new_application = service.diff(app(served.git_url, "private/chart", "new"), "reader", kind)
+    new_application.assert_fails("403")
+    assert OUTSIDE not in preview.output + other_path.output + new_application.output
+
+
+@both_kinds
+def test_an_update_token_gets_the_full_diff(service, served, kind):
+    preview = service.diff(revealing(served), "writer", kind)
+    assert preview.report["ignored"] == [] and OUTSIDE in preview.stdout
+    assert OUTSIDE not in service.diff(revealing(served), "writer", kind, "--access", "get").output
+
+
+@both_kinds
+def test_no_token_or_a_wrong_one_gets_401(service, served, kind):
+    assert fetch(service.url + "/diff", body={"application": revealing(served), "tokenKind": kind}).status == 401
+    other_kind = service.tokens["writer", "argocd" if kind == "kubernetes" else "kubernetes"]
+    for token in ("", "wrong", other_kind):
+        service.diff(revealing(served), token, kind).assert_fails("401")
+
+
+@both_kinds
+def test_a_refusal_is_the_same_whether_or_not_the_application_exists(service, served, kind):
+    existing, missing = (service.diff(app(served.git_url, "chart", name), "stranger", kind) for name in ("web", "wob"))
+    existing.assert_fails("403")
+    assert existing.stderr == missing.stderr.replace("wob", "web")
+
+
+def test_a_move_needs_update_access_in_both_projects(service, served):
+    moved = edited(revealing(served), {"project": "other"})
+    preview = service.diff(moved, "writer")
+    assert "spec.project" in preview.report["ignored"] and OUTSIDE not in preview.output
+    service.diff(moved, "stranger").assert_fails("403")
+
+
+def test_another_project_gets_neither_the_credentials_nor_the_clone(service, served):
+    pinned = app(served.git_url, "private/chart", "new", targetRevision=served.first)
+    assert OUTSIDE in service.diff(pinned, "writer").stdout
+    foreign = edited(pinned, {"project": "other"})
+    service.diff(foreign, "stranger").assert_fails("could not read Username")
+    clone = next(path for path in (service.folder / "cache/projectgate/git").glob(f"*/refs/fetched/{served.first}")).parents[2]
+    service.diff(edited(foreign, repoURL=str(clone)), "stranger").assert_fails("transport 'file' not allowed")
+    service.diff(edited(pinned, repoURL=served.url + "/open"), "writer").assert_fails("not in the sourceRepos")
+
+
+def test_a_live_application_that_its_project_forbids_is_not_rendered(service, served, cluster):
+    forbidden = app(served.url + "/open", ".", "forbidden")
+    cluster.api.apply(forbidden)
+    service.diff(forbidden, "reader").assert_fails("the live Application", "not in the sourceRepos")
+
+
+def test_a_child_is_judged_against_the_real_one(service, served, cluster):
+    served.manifests.commit({"parent/a.yaml": config_map("parent")})
+    served.manifests.git("checkout", "--quiet", "-b", "children")
+    served.manifests.commit({"parent/b.yaml": [revealing(served), app(served.git_url, "private/chart", "foreign")]})
+    served.manifests.git("checkout", "--quiet", "main")
+    cluster.api.apply(app(served.git_url, "parent", "parent"), app(served.git_url, "chart", "foreign", "other"))
+    preview = service.diff(app(served.git_url, "parent", "parent", targetRevision="children"), "reader", "argocd", "--recursive")
+    assert "modify ConfigMap web" in preview.changes and OUTSIDE not in preview.output
+    assert "argocd/foreign was not followed: permission denied" in preview.stderr
+
+
+def test_the_operators_switch_widens_get_access(service, served, cluster):
+    switch = ref("v1", "ConfigMap", "argocd-cmd-params-cm", "argocd", data={"server.enable.full.application.diff": "true"})
+    cluster.api.apply(switch)
+    try:
+        assert OUTSIDE in service.diff(revealing(served), "reader").stdout
+    finally:
+        cluster.api.delete(switch)
+
+
+def test_a_malformed_request_is_refused(service):
+    headers = {"Authorization": "Bearer " + service.tokens["writer", "argocd"]}
+    bodies = ["{", "[]", {"depth": 1e30}, {"application": {"kind": "Application", "apiVersion": "argoproj.io/v1alpha1", "spec": 1}},
+              {"application": app("url", ".", "*")}, {"application": app("url", "."), "liveName": "../secrets"}]
+    assert [fetch(service.url + "/diff", body=body, headers=headers).status for body in bodies] == [400, 422, 400, 422, 422, 422]
+
+
+def test_without_a_server_the_live_application_and_the_policies_come_from_the_cluster(service, cluster, manifests, diff):
+    live = app(manifests.url, "chart", "local", "other")
+    cluster.api.apply(live, project_policy("other", namespaceResourceBlacklist=[{"group": "", "kind": "ConfigMap"}]))
+    preview = diff(None, edited(live, helm={"valueFiles": ["large.yaml"]}), "--kubeconfig", cluster.kubeconfig)
+    assert preview.lines("+") == ['size: "9"'] and not preview.report["allowed"]
+
+
+def test_the_chart_asks_for_a_certificate():
+    assert "diff.tlsSecret" in helm_template({"diff": {"enabled": True}}, check=False).stderr
