@@ -42,10 +42,15 @@ Json mask_secret(const Json& object) {
   return mask_against(object, Json(), "");
 }
 
-std::string diff_objects(const Json& before, const Json& after, std::string_view label) {
+std::string diff_objects(const Json& before, const Json& after, std::string_view label,
+                         const std::function<Json(const Json&)>& conceal) {
   if (before == after) return "";
-  return diff_texts(before.is_null() ? "" : to_yaml(mask_against(before, after, "before")),
-                    after.is_null() ? "" : to_yaml(mask_against(after, before, "after")), label);
+  const auto shown = [&](const Json& object, const Json& other, std::string_view side) {
+    if (object.is_null()) return std::string();
+    const Json masked = mask_against(object, other, side);
+    return to_yaml(conceal ? conceal(masked) : masked);
+  };
+  return diff_texts(shown(before, after, "before"), shown(after, before, "after"), label);
 }
 
 }  // namespace projectgate

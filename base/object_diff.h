@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,9 @@ namespace projectgate {
 
 // A unified diff of two Kubernetes objects as YAML, or "" if they are equal. Null stands for an absent object.
 // A Secret's values are masked, and a changed one still shows as changed.
-std::string diff_objects(const Json& before, const Json& after, std::string_view label);
+// `conceal` may hide more of each side.
+std::string diff_objects(const Json& before, const Json& after, std::string_view label,
+                         const std::function<Json(const Json&)>& conceal = {});
 
 // `object`, with its values masked if it is a Secret: `data`, `stringData` and the last-applied annotation.
 Json mask_secret(const Json& object);

@@ -78,7 +78,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   }
   if (flags.access == "get") context.may = diff::only_get(context.may);
 
-  const GateOptions gate = {.argocd_namespace = context.argocd_namespace};
+  const GateOptions gate = {.argocd_namespace = context.argocd_namespace, .own_namespace = flags.render.own_namespace};
   if (!flags.policy_paths.empty()) {
     context.snapshot =
         std::make_shared<Snapshot>(TRY(load_snapshot(flags.policy_paths, gate, std::make_shared<RuleEngine>())));

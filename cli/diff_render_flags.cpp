@@ -27,6 +27,7 @@ void add_diff_render_flags(Command& command, DiffRenderFlags& flags) {
   command.flag("--cache-dir", flags.cache, "Where clones are kept (default: ~/.cache/projectgate)");
   command.flag("--timeout", flags.timeout, "Seconds that one run of git, helm, kustomize or a plugin may take");
   command.flag("--argocd-namespace", flags.argocd_namespace, "Argo CD's namespace");
+  command.flag("--own-namespace", flags.own_namespace, "Where projectgate runs; plugins never get its Secrets");
   add_cluster_flags(command, flags.cluster);
 }
 

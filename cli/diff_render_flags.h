@@ -13,6 +13,7 @@ namespace projectgate::cli {
 struct DiffRenderFlags {
   ClusterFlags cluster;
   std::string argocd_namespace = "argocd";
+  std::string own_namespace = "projectgate";
   bool full = false;
   std::vector<std::string> plugin_paths;
   std::string kustomize_options;

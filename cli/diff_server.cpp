@@ -21,6 +21,7 @@ struct DiffServerFlags {
 Result<diff::ServiceOptions> read_service_options(const DiffServerFlags& flags) {
   diff::ServiceOptions options = {.render = TRY(read_render_options(flags.render)),
                                   .argocd_namespace = flags.render.argocd_namespace,
+                                  .own_namespace = flags.render.own_namespace,
                                   .argocd = {flags.argocd_server},
                                   .full = flags.render.full};
   std::string& url = options.argocd.url;

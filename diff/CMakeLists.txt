@@ -1,1 +1,1 @@
-projectgate_library(diff PUBLIC policy kube https live)
+projectgate_library(diff PUBLIC policy kube https live secrets)

@@ -42,17 +42,18 @@ class SidesRenderer {
     reach_ = std::make_unique<Reach>(context_.render, project, source_repos_of(context_, project));
   }
 
+  Result<secrets::Resolver> resolver_for(const Application& app) const {
+    if (access_ != Access::update) return fail("that needs update access");
+    if (!context_.cluster || !context_.snapshot) return fail("that needs a cluster, so leave out --live");
+    return secrets::Resolver(*context_.cluster, secrets::grants_of(app.project, *context_.snapshot),
+                             app.destination_namespace);
+  }
+
   Result<Rendering> render_with(const Json& application, Access access, const Rendering* live) {
     const Settings settings = context_.snapshot ? context_.snapshot->settings : Settings();
-    const auto plugin_env = [&](const Json& plugin, const Variables& variables) -> Result<Variables> {
-      Variables own;
-      for (const auto& entry : items_at(plugin, {"env"})) {
-        own["ARGOCD_ENV_" + text_at(entry, {"name"})] = substitute(text_at(entry, {"value"}), variables);
-      }
-      return own;
-    };
-    return render(
-        {workspace_, *reach_, application, settings, context_.argocd_namespace, plugin_env, warnings_, access, live});
+    const auto make_resolver = [&] { return resolver_for(summary_of(application)); };
+    return render({workspace_, *reach_, application, settings, context_.argocd_namespace, make_resolver, warnings_,
+                   access, live});
   }
 
   const Context& context_;
@@ -92,7 +93,7 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
 }
 
 Result<void> compare_sides(const Context& context, const Json& live, const Rendering& before, const Json& proposed,
-                           const Rendering& after, ApplicationPreview& preview) {
+                           const Rendering& after, const ValueMask& mask, ApplicationPreview& preview) {
   const Application current = located(context, live.is_null() ? proposed : live);
   const Application next = located(context, proposed.is_null() ? live : proposed);
   Scopes scopes = context.scopes;
@@ -111,7 +112,7 @@ Result<void> compare_sides(const Context& context, const Json& live, const Rende
   if (current.cluster != next.cluster)
     warnings.emplace_back("it moves to another cluster, which the diff does not show");
   const bool moved = current.project != next.project || current.cluster != next.cluster;
-  return compare({old_objects, new_objects, scopes, next, context.snapshot.get(), moved}, preview.report);
+  return compare({old_objects, new_objects, scopes, next, context.snapshot.get(), moved, mask}, preview.report);
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
   const bool same =
       value_at(live, {"spec"}) == value_at(next, {"spec"}) && qualified_name(live) == qualified_name(next);
   const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
-  TRY(compare_sides(context, live, before, next, after, preview));
+  TRY(compare_sides(context, live, before, next, after, workspace.mask, preview));
 
   std::set<std::string> said;
   std::erase_if(report.warnings, [&](const std::string& warning) { return !said.insert(warning).second; });

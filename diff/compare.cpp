@@ -42,9 +42,13 @@ Result<void> compare_object(const Comparison& comparison, const ObjectIdentity& 
     return {};
   }
   const auto& [namespace_name, kind, group, name, count] = identity;
-  report.changes.push_back({before.is_null() ? "add" : (after.is_null() ? "remove" : "modify"), group, kind,
-                            namespace_name, name, diff_objects(before, after, identity_title(identity)),
-                            verdict.allowed, std::move(verdict.findings)});
+  const ValueMask& mask = comparison.mask;
+  for (auto& finding : verdict.findings) finding.message = mask.applied_to(finding.message);
+  std::string diff = diff_objects(before, after, mask.applied_to(identity_title(identity)),
+                                  [&](const Json& side) { return mask.applied_within(side); });
+  report.changes.push_back({before.is_null() ? "add" : (after.is_null() ? "remove" : "modify"), mask.applied_to(group),
+                            mask.applied_to(kind), mask.applied_to(namespace_name), mask.applied_to(name),
+                            std::move(diff), verdict.allowed, std::move(verdict.findings)});
   return {};
 }
 

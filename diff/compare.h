@@ -7,6 +7,7 @@
 
 #include "base/document.h"
 #include "diff/report.h"
+#include "diff/value_mask.h"
 #include "policy/application.h"
 #include "policy/scopes.h"
 #include "policy/snapshot.h"
@@ -29,6 +30,7 @@ struct Comparison {
   const Snapshot* snapshot;  // without one, nothing is judged
   // With another project or cluster, objects that stay the same are judged too.
   bool moved;
+  const ValueMask& mask;
 };
 
 // Adds each change, with its diff and its verdict.

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "diff/semver.h"
+#include "secrets/application_references.h"
 
 namespace projectgate::diff {
 namespace {
@@ -16,15 +17,37 @@ std::string plugin_name(const Json& plugin) {
   return text_at(plugin, {"metadata", "name"}) + (version.empty() ? "" : "-" + version);
 }
 
-// We resolve references ourselves, so a sidecar's `projectgate plugin-env --` is left out.
-std::vector<std::string> plugin_command(const Json& step) {
-  std::vector<std::string> command = texts_at(step, {"command"});
-  for (auto& argument : texts_at(step, {"args"})) command.push_back(std::move(argument));
-  const auto separator = std::find(command.begin(), command.end(), "--");
-  if (command.size() > 1 && command[1] == "plugin-env" && separator != command.end()) {
-    command.erase(command.begin(), separator + 1);
+// A step's command, without the `projectgate plugin-env --` around it: a preview resolves references itself.
+struct PluginCommand {
+  std::vector<std::string> words;
+  bool takes_helm_parameters = false;
+};
+
+PluginCommand plugin_command(const Json& step) {
+  std::vector<std::string> words = texts_at(step, {"command"});
+  for (auto& argument : texts_at(step, {"args"})) words.push_back(std::move(argument));
+  const auto separator = std::find(words.begin(), words.end(), "--");
+  if (words.size() < 2 || words[1] != "plugin-env" || separator == words.end()) return {words};
+  return {{separator + 1, words.end()}, std::find(words.begin(), separator, "--helm") != separator};
+}
+
+// plugin-env still turns the Helm plugin's parameters into flags. It has no cluster here, so references come resolved.
+Result<void> add_helm_wrapper(const SourceJob& job, const PluginInput& input, ScratchFolder& files,
+                              std::vector<std::string>& command, Variables& environment) {
+  command.insert(command.begin(), {fs::read_symlink("/proc/self/exe"), "plugin-env", "--helm", "--"});
+  Json parameters = value_at(job.source, {"plugin", "parameters"});
+  for (const auto& [name, value] : input.helm_parameters) {
+    for (Json& parameter : parameters) {
+      if (text_at(parameter, {"name"}) != secrets::helm_parameters || !value_at(parameter, {"map"}).is_object())
+        continue;
+      parameter["map"].erase(name);
+      // plugin-env then checks the name, and to helm a file wins over this.
+      if (value) parameter["map"][name] = "";
+    }
+    if (value) command.push_back(fmt::format("--set-file={}={}", name, TRY(files.add_file(*value))));
   }
-  return command;
+  environment["ARGOCD_APP_PARAMETERS"] = to_text(parameters);
+  return {};
 }
 
 std::string parameter_variable(std::string name) {
@@ -59,7 +82,7 @@ Result<bool> discovers(const SourceJob& job, const Json& discover) {
   for (const auto& pattern : {text_at(discover, {"fileName"}), text_at(discover, {"find", "glob"})}) {
     if (!pattern.empty()) return !files_matching(job.folder, pattern).empty();
   }
-  auto command = plugin_command(value_at(discover, {"find"}));
+  auto command = plugin_command(value_at(discover, {"find"})).words;
   if (command.empty()) return false;
   TRY(job.workspace.time_left());
   // As in Argo CD, a command that fails has found nothing.
@@ -76,7 +99,7 @@ Result<std::vector<Document>> read_plugins(std::span<const std::string> paths) {
       return fail_at(document.where, "expected kind ConfigManagementPlugin, as in a sidecar's plugin.yaml");
     }
     if (plugin_name(document.value()).empty() ||
-        plugin_command(value_at(document.value(), {"spec", "generate"})).empty()) {
+        plugin_command(value_at(document.value(), {"spec", "generate"})).words.empty()) {
       return fail_at(document.where, "a plugin needs metadata.name, and a list of strings as spec.generate.command");
     }
   }
@@ -94,22 +117,24 @@ Result<const Json*> find_plugin(const SourceJob& job) {
   return nullptr;
 }
 
-Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin, const Variables& own) {
+Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin,
+                                            const ResolverSource& make_resolver) {
+  PluginCommand init = plugin_command(value_at(plugin, {"spec", "init"}));
+  PluginCommand generate = plugin_command(value_at(plugin, {"spec", "generate"}));
+  const PluginInput input = TRY(read_plugin_input(job, make_resolver, generate.takes_helm_parameters));
   Variables environment = plugin_environment(job);
-  environment.insert(own.begin(), own.end());
+  environment.insert(input.variables.begin(), input.variables.end());
 
   // A plugin may write where it likes, and other renders share the checkout.
-  const ScratchFolder copy = TRY(ScratchFolder::make());
-  const fs::path root = copy.path() / "repository";
+  ScratchFolder files = TRY(ScratchFolder::make());
+  const fs::path root = files.new_path();
   fs::copy(job.checkout.root, root, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   const fs::path folder = root / job.folder.lexically_relative(job.checkout.root);
-  environment["HOME"] = environment["TMPDIR"] = copy.path();
+  environment["HOME"] = environment["TMPDIR"] = files.path();
 
-  if (auto init = plugin_command(value_at(plugin, {"spec", "init"})); !init.empty()) {
-    TRY(job.workspace.run(std::move(init), folder, environment));
-  }
-  const auto output =
-      TRY(job.workspace.run(plugin_command(value_at(plugin, {"spec", "generate"})), folder, environment));
+  if (!init.words.empty()) TRY(job.workspace.run(std::move(init.words), folder, environment));
+  if (generate.takes_helm_parameters) TRY(add_helm_wrapper(job, input, files, generate.words, environment));
+  const auto output = TRY(job.workspace.run(std::move(generate.words), folder, environment));
   return parse_documents(output, "the output of plugin " + plugin_name(plugin));
 }
 

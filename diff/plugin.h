@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diff/renderers.h"
+#include "diff/plugin_input.h"
 
 // Config management plugins. Only the operator's definitions are run: an Application merely names one.
 namespace projectgate::diff {
@@ -11,7 +11,7 @@ Result<std::vector<Document>> read_plugins(std::span<const std::string> paths);
 // The definition that the source names or, if it names none, the first whose `discover` matches. May be null.
 Result<const Json*> find_plugin(const SourceJob& job);
 
-// `own` is what the source's `plugin.env` gives.
-Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin, const Variables& own);
+Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin,
+                                            const ResolverSource& make_resolver);
 
 }  // namespace projectgate::diff

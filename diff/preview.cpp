@@ -118,7 +118,16 @@ Result<Visit> first_visit(const Context& context, const Proposal& proposal) {
 kube::ApiResult<Json> preview(const Context& context, const Proposal& proposal) {
   if (proposal.depth < 0 || proposal.depth > deepest_depth) return fail("the depth limit is at most {}", deepest_depth);
   Workspace workspace = TRY(Workspace::open(context.render));
-  return report_json(TRY(TreeWalk(context, workspace, proposal.depth).run(TRY(first_visit(context, proposal)))));
+  auto reports = TreeWalk(context, workspace, proposal.depth).run(TRY(first_visit(context, proposal)));
+  if (!reports) {
+    return tl::make_unexpected(
+        kube::ApiError({workspace.mask.applied_to(describe(reports.error()))}, reports.error().status));
+  }
+  for (auto& report : *reports) {
+    report.name = workspace.mask.applied_to(report.name);
+    for (auto& warning : report.warnings) warning = workspace.mask.applied_to(warning);
+  }
+  return report_json(*reports);
 }
 
 }  // namespace projectgate::diff

@@ -75,7 +75,7 @@ Result<std::string> explicit_type(const Json& source) {
 Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob& source) {
   const std::string type = TRY(explicit_type(source.source));
   if (const Json* plugin = type.empty() || type == "plugin" ? TRY(find_plugin(source)) : nullptr) {
-    return render_plugin(source, *plugin, TRY(job.plugin_env(value_at(source.source, {"plugin"}), source.variables)));
+    return render_plugin(source, *plugin, job.make_resolver);
   }
   if (type == "plugin") {
     const std::string name = text_at(source.source, {"plugin", "name"});

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "diff/allow_list.h"
+#include "diff/plugin_input.h"
 #include "diff/reach.h"
 #include "policy/settings.h"
 
@@ -18,16 +18,13 @@ struct Rendering {
   std::vector<Variables> variables;
 };
 
-// The ARGOCD_ENV_ variables of a source's `plugin`, given those that its values may mention.
-using PluginEnv = std::function<Result<Variables>(const Json& plugin, const Variables& variables)>;
-
 struct RenderJob {
   Workspace& workspace;
   Reach& reach;
   const Json& application;  // has passed check_spec()
   const Settings& settings;
   std::string argocd_namespace;
-  PluginEnv plugin_env;
+  ResolverSource make_resolver;
   std::vector<std::string>& warnings;
   // Without update access: the live Application's rendering, which bounds what the repository's own files may change.
   Access access = Access::update;

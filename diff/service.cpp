@@ -31,7 +31,9 @@ bool is_token_text(std::string_view token) {
 Service::Service(const kube::Client& client, ServiceOptions options)
     : client_(client),
       options_(std::move(options)),
-      cluster_(client, {.gate = {.argocd_namespace = options_.argocd_namespace}, .with_applications = false},
+      cluster_(client,
+               {.gate = {.argocd_namespace = options_.argocd_namespace, .own_namespace = options_.own_namespace},
+                .with_applications = false},
                std::make_shared<RuleEngine>()) {
   options_.render.shared = true;
 }

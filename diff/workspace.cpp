@@ -68,7 +68,7 @@ Result<std::chrono::milliseconds> Workspace::time_left() const {
 }
 
 Result<std::string> Workspace::run(std::vector<std::string> arguments, const fs::path& folder,
-                                   const Variables& environment) {
+                                   const Variables& environment, bool explains_on_stdout) {
   const auto left = TRY(time_left());
   ProcessSpec spec = {.arguments = std::move(arguments),
                       .directory = folder,
@@ -77,7 +77,7 @@ Result<std::string> Workspace::run(std::vector<std::string> arguments, const fs:
   auto output = TRY(run_process(spec));
   if (output.exit_code == 0) return std::move(output.out);
   return fail("{} failed with exit code {}: {}", spec.arguments.front(), output.exit_code,
-              readable(std::move(output.err)));
+              readable((explains_on_stdout ? output.out : "") + output.err));
 }
 
 void Workspace::conceal_credentials(const Repository& repository) {
@@ -88,10 +88,11 @@ void Workspace::conceal_credentials(const Repository& repository) {
 }
 
 std::string Workspace::readable(std::string message) const {
-  constexpr std::string_view mask = "********";
+  constexpr std::string_view stars = "********";
   for (const auto& credential : credentials_) {
-    for (auto at = message.find(credential); at != std::string::npos; at = message.find(credential, at + mask.size())) {
-      message.replace(at, credential.size(), mask);
+    for (auto at = message.find(credential); at != std::string::npos;
+         at = message.find(credential, at + stars.size())) {
+      message.replace(at, credential.size(), stars);
     }
   }
   const std::string prefix = scratch_.path() / "";

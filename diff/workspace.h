@@ -9,6 +9,7 @@
 #include "base/document.h"
 #include "diff/folders.h"
 #include "diff/repository.h"
+#include "diff/value_mask.h"
 #include "diff/variables.h"
 
 namespace projectgate::diff {
@@ -46,13 +47,16 @@ class Workspace {
   // For programs that download: the user's own or, if `shared`, the clean one with the proxy settings.
   Variables fetch_environment() const;
 
-  // What the program printed. If it fails, the error is its own message.
-  Result<std::string> run(std::vector<std::string> arguments, const fs::path& folder, const Variables& environment);
+  // What the program printed. If it fails, the error is its own message, which some print on stdout.
+  Result<std::string> run(std::vector<std::string> arguments, const fs::path& folder, const Variables& environment,
+                          bool explains_on_stdout = false);
   // Fails once the preview as a whole has run for too long.
   Result<std::chrono::milliseconds> time_left() const;
 
   // Keeps the repository's credentials out of messages from now on.
   void conceal_credentials(const Repository& repository);
+
+  ValueMask mask;  // of the Secret values that plugins were given
 
   // What this preview has fetched already. A revision is resolved once, so both sides see the same commit.
   std::map<std::string, std::string> revisions;

@@ -132,10 +132,10 @@ def test_a_plugin_runs_in_a_clean_environment(diff, repository, plugin):
     repository.commit({"it.make": ""})
     live = app(repository.url, ".")
     proposed = edited(live, plugin={"name": "maker-v1", "env": [{"name": "WORD", "value": "$ARGOCD_APP_NAME"}],
-                                    "parameters": [{"name": "some-list", "array": ["x", "y"]}]})
+                                    "parameters": [{"name": "some-list", "array": ["a", "b"]}]})
     preview = diff(live, proposed, "--plugin", plugin, env={"OUR_TOKEN": "inherited"})
     assert [line.replace('"', "") for line in preview.lines("-") + preview.lines("+")] == [
-        "text: ready   clean", "text: ready web y clean"]
+        "text: ready   clean", "text: ready web b clean"]
     diff([], proposed).assert_fails('no plugin is named "maker-v1"', "--plugin")
 
 

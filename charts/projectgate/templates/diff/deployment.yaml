@@ -38,6 +38,7 @@ spec:
             - --tls-cert=/etc/projectgate/tls/tls.crt
             - --tls-key=/etc/projectgate/tls/tls.key
             - --argocd-namespace={{ .Values.argocd.namespace }}
+            - --own-namespace={{ .Release.Namespace }}
             {{- with $diff.argocdServer }}
             - {{ printf "--argocd-server=%s" . | quote }}
             {{- end }}
