@@ -57,38 +57,54 @@ Result<std::map<std::string, Json>> read_live_applications(const DiffFlags& flag
   return applications;
 }
 
+Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
+  const auto client = connect(flags.render.cluster);
+  if (!client) return fail("{}; without a cluster, give --live or --server", describe(client.error()));
+  if (flags.access.empty()) context.may = diff::own_permissions(*client);
+  return diff::use_cluster(*client, context);
+}
+
+Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff::Proposal& proposal) {
+  const auto applications = TRY(read_live_applications(flags));
+  if (applications.size() == 1 && proposal.live_name.empty()) proposal.live_name = applications.begin()->first;
+  context.find_live = [applications](const std::string& namespace_name, const std::string& name) {
+    const auto found = applications.find(namespace_name + "/" + name);
+    return found == applications.end() ? Json() : found->second;
+  };
+  // A preview of files reaches only a cluster that was asked for.
+  const ClusterFlags& cluster = flags.render.cluster;
+  if (!cluster.kubeconfig.empty() || !cluster.context.empty()) {
+    context.secret_reader = TRY(connect(cluster));
+  } else if (std::getenv("KUBECONFIG") != nullptr) {
+    if (const auto client = connect(cluster)) context.secret_reader = *client;
+  }
+  return {};
+}
+
+Result<void> use_policies(const DiffFlags& flags, diff::Context& context) {
+  if (flags.policy_paths.empty() && !context.cluster) {
+    print_note("without -p, the changes are not checked against any project");
+    return {};
+  }
+  const GateOptions gate = {.argocd_namespace = context.argocd_namespace, .own_namespace = flags.render.own_namespace};
+  const auto engine = std::make_shared<RuleEngine>();
+  context.snapshot = std::make_shared<Snapshot>(
+      flags.policy_paths.empty()
+          ? TRY(make_snapshot(TRY(live::fetch_policy_documents(*context.cluster, gate.argocd_namespace)), gate, engine))
+          : TRY(load_snapshot(flags.policy_paths, gate, engine)));
+  if (!context.cluster && context.snapshot->scopes) context.scopes = *context.snapshot->scopes;
+  return {};
+}
+
 Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   diff::Context context = {.render = TRY(read_render_options(flags.render)),
                            .argocd_namespace = flags.render.argocd_namespace,
                            .may = [](std::string_view, const Application&) { return true; },
                            .full = flags.render.full};
   context.render.known.repositories = TRY(diff::read_own_helm_repositories());
-  if (flags.live_path.empty()) {
-    const auto client = connect(flags.render.cluster);
-    if (!client) return fail("{}; without a cluster, give --live or --server", describe(client.error()));
-    TRY(diff::use_cluster(*client, context));
-    if (flags.access.empty()) context.may = diff::own_permissions(*client);
-  } else {
-    const auto applications = TRY(read_live_applications(flags));
-    if (applications.size() == 1 && proposal.live_name.empty()) proposal.live_name = applications.begin()->first;
-    context.find_live = [applications](const std::string& namespace_name, const std::string& name) {
-      const auto found = applications.find(namespace_name + "/" + name);
-      return found == applications.end() ? Json() : found->second;
-    };
-  }
+  TRY(flags.live_path.empty() ? use_own_cluster(flags, context) : use_live_files(flags, context, proposal));
   if (flags.access == "get") context.may = diff::only_get(context.may);
-
-  const GateOptions gate = {.argocd_namespace = context.argocd_namespace, .own_namespace = flags.render.own_namespace};
-  if (!flags.policy_paths.empty()) {
-    context.snapshot =
-        std::make_shared<Snapshot>(TRY(load_snapshot(flags.policy_paths, gate, std::make_shared<RuleEngine>())));
-  } else if (context.cluster) {
-    const auto documents = TRY(live::fetch_policy_documents(*context.cluster, context.argocd_namespace));
-    context.snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, gate, std::make_shared<RuleEngine>())));
-  } else {
-    print_note("without -p, the changes are not checked against any project");
-  }
-  if (context.snapshot && context.snapshot->scopes && !context.cluster) context.scopes = *context.snapshot->scopes;
+  TRY(use_policies(flags, context));
   return TRY(diff::preview(context, proposal));
 }
 

@@ -44,8 +44,8 @@ class SidesRenderer {
 
   Result<secrets::Resolver> resolver_for(const Application& app) const {
     if (access_ != Access::update) return fail("that needs update access");
-    if (!context_.cluster || !context_.snapshot) return fail("that needs a cluster, so leave out --live");
-    return secrets::Resolver(*context_.cluster, secrets::grants_of(app.project, *context_.snapshot),
+    if (!context_.secret_reader || !context_.snapshot) return fail("with --live, that needs --kubeconfig and -p");
+    return secrets::Resolver(*context_.secret_reader, secrets::grants_of(app.project, *context_.snapshot),
                              app.destination_namespace);
   }
 

@@ -50,7 +50,7 @@ Result<void> learn_clusters(const kube::Client& client, Context& context) {
 }  // namespace
 
 Result<void> use_cluster(const kube::Client& client, Context& context) {
-  context.cluster = client;
+  context.cluster = context.secret_reader = client;
   context.find_live = [client](const std::string& namespace_name, const std::string& name) -> Result<Json> {
     return TRY(client.find({kube::resources::applications, namespace_name, name}));
   };

@@ -26,7 +26,8 @@ struct Context {
   std::function<Result<Json>(const std::string& namespace_name, const std::string& name)> find_live;
   // Set if `find_live` reads a cluster. Without one, a child that it lacks is as its live parent renders it.
   std::optional<kube::Client> cluster;
-  std::shared_ptr<const Snapshot> snapshot;  // may be null in a local run
+  std::optional<kube::Client> secret_reader;  // for plugins' references
+  std::shared_ptr<const Snapshot> snapshot;   // may be null in a local run
   Scopes scopes;
   std::vector<Cluster> clusters = {GateOptions().cluster};  // those that Argo CD knows
 };

@@ -14,7 +14,7 @@ from harness.git import Repository
 from harness.network import fetch, free_port
 from harness.programs import run
 from harness.waiting import eventually
-from previews import FILES, OUTSIDE, FileServer, app, config_map, edited, run_diff
+from previews import FILES, OUTSIDE, FileServer, app, config_map, edited, run_diff, write
 
 ARGOCD_OPTIONS = {"auth": True, "settings": {"accounts.reader": "apiKey", "accounts.writer": "apiKey",
                                              "accounts.stranger": "apiKey"},
@@ -23,6 +23,12 @@ ARGOCD_OPTIONS = {"auth": True, "settings": {"accounts.reader": "apiKey", "accou
                                          "p, stranger, applications, *, other/*, allow\n"}}
 KUBERNETES_VERBS = {"reader": ["get"], "writer": ["get", "update", "create"], "stranger": ["list"]}
 RBAC = "rbac.authorization.k8s.io/v1"
+SCRIPT = """test -z "$ARGOCD_ENV_FAIL" || { echo "bad value $ARGOCD_ENV_ONE" >&2; exit 1; }
+echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $ARGOCD_ENV_ONE}, data: {length: n${#ARGOCD_ENV_ONE},
+  url: 'db://$ARGOCD_ENV_two@host', encoded: $(echo "$ARGOCD_ENV_ONE" | base64)}}" """
+PLUGINS = [ref("argoproj.io/v1alpha1", "ConfigManagementPlugin", name, spec={"generate": {"command": command}})
+           for name, command in {"script": ["projectgate", "plugin-env", "--", "sh", "-c", SCRIPT],
+                                 "helm": ["projectgate", "plugin-env", "--helm", "--", "helm", "template", "web", "."]}.items()]
 both_kinds = pytest.mark.parametrize("kind", ["argocd", "kubernetes"])
 
 
@@ -85,9 +91,10 @@ def service(projectgate, cluster, argocd, tokens, served, release, certificate, 
     cluster.api.apply(
         secret("diff-tls", NAMESPACE, **{"tls.crt": certificate.cert.read_text(), "tls.key": certificate.key.read_text()}),
         project_policy("team", require=[{"group": "", "kind": "ConfigMap", "validation": [
-            {"name": "small", "jq": '.data.size != "99"'}]}]),
+            {"name": "small", "jq": '.data.size != "99"'}]}], secrets=[{"namespace": "team", "name": "build-*"}]),
         app(served.git_url, "chart"))
-    release.install({"diff": {"enabled": True, "tlsSecret": "diff-tls", "argocdServer": argocd.url}})
+    release.install({"diff": {"enabled": True, "tlsSecret": "diff-tls", "argocdServer": argocd.url,
+                              "extraArgs": [f"--plugin={write(folder / 'plugins.yaml', *PLUGINS)}"]}})
     arguments = [*release.arguments("projectgate-diff"), f"--listen=127.0.0.1:{port}", f"--ops-listen=127.0.0.1:{ops_port}"]
     with Daemon(arguments, folder / "service.log", {"XDG_CACHE_HOME": folder / "cache"}) as daemon:
         daemon.wait_until(lambda: fetch(f"http://127.0.0.1:{ops_port}/readyz").ok, "/readyz")
@@ -215,6 +222,52 @@ def test_the_operators_switch_widens_get_access(service, served, cluster):
         assert OUTSIDE in service.diff(revealing(served), "reader").stdout
     finally:
         cluster.api.delete(switch)
+
+
+@pytest.fixture(scope="module")
+def referring(served, cluster):
+    """A live Application whose plugin has no references, and a proposal in which it has."""
+    cluster.api.namespaces("team")
+    live = app(served.git_url, "chart", "plugin", plugin={"name": "script", "env": [{"name": "ONE", "value": "plain"}]})
+    cluster.api.apply(
+        live, secret("build-keys", "team", one="marker-one", two="marker-two"), secret("other", "team", one="marker-other"),
+        ref(RBAC, "Role", "previews", "team", rules=[{"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"]}]),
+        ref(RBAC, "RoleBinding", "previews", "team", roleRef={"kind": "Role", "name": "previews"},
+            subjects=[{"kind": "ServiceAccount", "name": "projectgate-diff", "namespace": NAMESPACE}]))
+
+    def proposal(name="build-keys", *more):
+        return edited(live, plugin={"name": "script", "envFrom": {"secretRef": {"name": name}}, "env": [
+            {"name": "ONE", "valueFrom": {"secretKeyRef": {"name": name, "key": "one"}}}, *more]})
+    return proposal
+
+
+def test_references_are_resolved_for_update_access_and_masked(service, referring, cluster):
+    preview = eventually(lambda: (made := service.diff(referring(), "writer")).report and made)
+    assert preview.added_objects()[0]["data"] == {"length": "n10", "url": "db://********#2@host", "encoded": "********#1"}
+    failed = service.diff(referring("build-keys", {"name": "FAIL", "value": "yes"}), "writer")
+    failed.assert_fails("bad value ********")
+    refused = service.diff(referring("other"), "writer")
+    refused.assert_fails("Secret team/other")
+
+    cluster.api.apply(secret("build-keys", "team", one="marker-rotated", two="marker-two"))
+    rotated = service.diff(referring(), "writer")
+    assert rotated.added_objects()[0]["data"]["length"] == "n14"
+    assert not any("marker" in each.output or "bWFya2Vy" in each.output for each in (preview, failed, refused, rotated))
+
+
+def test_references_in_the_helm_plugins_parameters_are_resolved_and_masked(service, referring):
+    proposed = edited(referring(), plugin={"name": "helm", "parameters": [{"name": "helm-parameters", "map": {
+        "colour": "secretKeyRef://build-keys/two", "size": "7", "gone": "secretKeyRef://build-keys/gone?optional"}}]})
+    data = eventually(lambda: service.diff(proposed, "writer").added_objects())[0]["data"]
+    assert (data["colour"], data["size"], "gone" in data) == ('"********#1"', "7", False)
+
+
+def test_references_are_not_resolved_for_get_access(service, referring, cluster):
+    live = edited(referring(), plugin={"name": "script", "env": [{"name": "ONE", "value": "secretKeyRef://build-keys/one"}]})
+    live["metadata"]["name"] = "referring"
+    cluster.api.apply(live)
+    preview = service.diff(edited(live, {"destination": {**live["spec"]["destination"], "namespace": "next"}}), "reader")
+    assert "add ConfigMap unresolved" in preview.changes and "were not resolved: that needs update access" in preview.stderr
 
 
 def test_a_malformed_request_is_refused(service):
