@@ -40,6 +40,16 @@ std::string submodule_url(std::string parent, std::string_view url) {
   return fmt::format("{}{}{}", parent, separator, url);
 }
 
+Repository submodule_repository(const Reach& reach, const Repository& parent, const std::string& url) {
+  if (reach.is_new(url)) return split_user_info(url);
+  Repository child = reach.repository(url);
+  // Argo CD fetches submodules with their parent's credentials.
+  const bool same_server =
+      host_of(url) == host_of(parent.url) && url.starts_with("https:") == parent.url.starts_with("https:");
+  if (child.settings.empty() && same_server) child.settings = parent.settings;
+  return child;
+}
+
 Result<void> write_tree(Workspace& workspace, Reach& reach, const Repository& repository, const CachedCommit& commit,
                         const fs::path& folder, int depth, Checkout& checkout) {
   // The user's own filters and line endings must not change what is rendered.
@@ -62,9 +72,7 @@ Result<void> write_tree(Workspace& workspace, Reach& reach, const Repository& re
     const std::string url = submodule_url(repository.url, submodule.url);
     TRY(reach.admit(url));
     checkout.remotes.push_back(url);
-    Repository child = reach.repository(url);
-    // Argo CD fetches submodules with their parent's credentials.
-    if (child.settings.empty() && host_of(url) == host_of(repository.url)) child.settings = repository.settings;
+    const Repository child = submodule_repository(reach, repository, url);
     const auto child_commit = TRY(fetch_commit(workspace, child, reach.project(), index.substr(end - 40, 40), ""));
     const auto child_folder = TRY(resolve_inside(folder, folder, submodule.path));
     TRY(write_tree(workspace, reach, child, child_commit, child_folder, depth + 1, checkout));

@@ -142,12 +142,13 @@ Result<void> build_dependencies(Workspace& workspace, Reach& reach, const fs::pa
                                 std::span<const std::string> repositories) {
   HelmDownload download(workspace, TRY(ScratchFolder::make()));
   for (std::string url : repositories) {
+    const bool anonymous = reach.is_new(url);
     std::string name = sha256_hex(url);
     if (url.starts_with('@') || url.starts_with("alias:")) {
       name = url.substr(url.starts_with('@') ? 1 : 6);
       url = TRY(aliased_url(workspace.options().known, reach.project(), name));
     }
-    TRY(download.add(reach.repository(url), name, false));
+    TRY(download.add(anonymous ? split_user_info(url) : reach.repository(url), name, false));
   }
   return download.run({"helm", "dependency", "build", "--skip-refresh"}, folder);
 }

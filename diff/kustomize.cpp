@@ -102,7 +102,9 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
   ScratchFolder keys = TRY(ScratchFolder::make());
   environment["GIT_ALLOW_PROTOCOL"] = "none";
   if (TRY(check_references(job.checkout.root, job.folder, job.reach))) {
-    environment = TRY(git_environment(job.workspace, job.reach.repository(text_at(job.source, {"repoURL"})), keys));
+    Repository repository = job.reach.repository(text_at(job.source, {"repoURL"}));
+    if (job.reach.has_new()) repository.settings.clear();
+    environment = TRY(git_environment(job.workspace, repository, keys));
   }
   environment.insert(job.variables.begin(), job.variables.end());
 

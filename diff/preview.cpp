@@ -85,7 +85,10 @@ class TreeWalk {
     Visit visit = {TRY(find_complete(context_, app.namespace_name, app.name)),
                    child.proposed ? *child.proposed : Json(), std::move(lineage)};
     if (visit.live.is_null() && child.live && !context_.cluster) visit.live = *child.live;
-    const bool has_nothing_to_show = is_unchanged(visit) && (visit.live.is_null() || is_known_leaf(visit.live));
+    // Access is asked first, or the silence would confirm a guess at a foreign Application's spec.
+    const bool has_nothing_to_show =
+        is_unchanged(visit) &&
+        (visit.live.is_null() || (is_known_leaf(visit.live) && TRY(context_.may("get", summary_of(visit.live)))));
     if (!has_nothing_to_show) pending_.push_back(std::move(visit));
     return {};
   }

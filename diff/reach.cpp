@@ -19,7 +19,10 @@ Result<void> Reach::admit(const std::string& url) {
   if (admitted_.contains(url)) return {};
   auto listed = source_repos_;
   std::erase(listed, "*");
-  if (check_url(url) && lists_repository(listed, url)) return {};
+  if (check_url(url) && lists_repository(listed, url)) {
+    new_.insert(url);
+    return {};
+  }
   return fail(
       "{} is not used by the live Application, nor named in the sourceRepos of project {}; add it there, or preview "
       "with update access",

@@ -19,6 +19,9 @@ class Reach {
   // From now on, admits only what has been admitted so far and what `sourceRepos` lists by more than a bare `*`.
   void freeze() { frozen_ = true; }
   Result<void> admit(const std::string& url);
+  // A remote that was admitted only for being listed must be fetched without credentials: the caller chose it.
+  bool is_new(const std::string& url) const { return new_.contains(url); }
+  bool has_new() const { return !new_.empty(); }
 
   // Has credentials only if the project may use the repository.
   Repository repository(const std::string& url) const;
@@ -29,6 +32,7 @@ class Reach {
   std::string project_;
   std::vector<std::string> source_repos_;
   std::set<std::string> admitted_;
+  std::set<std::string> new_;
   bool frozen_ = false;
 };
 

@@ -198,6 +198,18 @@ def test_another_project_gets_neither_the_credentials_nor_the_clone(service, ser
     service.diff(edited(pinned, repoURL=served.url + "/open"), "writer").assert_fails("not in the sourceRepos")
 
 
+def test_a_remote_that_a_get_only_caller_adds_is_fetched_without_credentials(service, served, cluster):
+    Repository(served.folder / "locked/library").commit({"kustomization.yaml": {"resources": ["a.yaml"]},
+                                                         "a.yaml": config_map("library", key=OUTSIDE)})
+    served.manifests.git("checkout", "--quiet", "-b", "remote")
+    served.manifests.commit({"overlay/kustomization.yaml": {"resources": [f"{served.url}/locked/library"]}})
+    served.manifests.git("checkout", "--quiet", "main")
+    cluster.api.apply(app(served.git_url, "overlay", "overlay"))
+    proposed = app(served.git_url, "overlay", "overlay", targetRevision="remote")
+    service.diff(proposed, "reader").assert_fails("could not read Username")
+    assert OUTSIDE in service.diff(proposed, "writer").stdout
+
+
 def test_a_live_application_that_its_project_forbids_is_not_rendered(service, served, cluster):
     forbidden = app(served.url + "/open", ".", "forbidden")
     cluster.api.apply(forbidden)
