@@ -48,7 +48,8 @@ kind: ConfigMap
 metadata: {name: {{ .Release.Name | quote }}}
 data:
   namespace: {{ .Release.Namespace }}
-  kubernetes: {{ .Capabilities.KubeVersion.Version }} {{ .Capabilities.APIVersions.Has "argoproj.io/v1alpha1/AppProject" }}
+  kubernetes: {{ .Capabilities.KubeVersion.Version }}
+    {{ .Capabilities.APIVersions.Has "argoproj.io/v1alpha1/AppProject" }}
   {{- range $key, $value := .Values }}
   {{ $key }}: {{ toJson $value | quote }}
   {{- end }}
@@ -117,8 +118,9 @@ def run_diff(folder, live, proposed, *flags, output="json", env=None):
     """`live` is an Application, a list of them, or None to leave out --live."""
     if live is not None:
         flags = ("--live", write(folder / "live.yaml", *(live if isinstance(live, list) else [live])), *flags)
-    return Preview(run_projectgate("diff", "--app", write(folder / "proposed.yaml", proposed), "-o", output, *flags,
-                                   env={"HOME": folder, "XDG_CACHE_HOME": None, "ARGOCD_AUTH_TOKEN": None, **(env or {})}))
+    return Preview(
+        run_projectgate("diff", "--app", write(folder / "proposed.yaml", proposed), "-o", output, *flags,
+                        env={"HOME": folder, "XDG_CACHE_HOME": None, "ARGOCD_AUTH_TOKEN": None, **(env or {})}))
 
 
 class FileServer(ThreadingHTTPServer):
@@ -160,10 +162,11 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def _run_git(self, body):
         path, _, query = self.path.partition("?")
-        env = {"PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": self.directory, "GIT_HTTP_EXPORT_ALL": "1",
-               "REQUEST_METHOD": self.command, "PATH_INFO": path, "QUERY_STRING": query,
-               "CONTENT_TYPE": self.headers.get("Content-Type", ""), "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
-               "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", "")}
+        env = {
+            "PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": self.directory, "GIT_HTTP_EXPORT_ALL": "1",
+            "REQUEST_METHOD": self.command, "PATH_INFO": path, "QUERY_STRING": query, "CONTENT_TYPE":
+            self.headers.get("Content-Type", ""), "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", "")}
         answer = subprocess.run(["git", "http-backend"], input=body, env=env, capture_output=True, check=False).stdout
         status = b"404 Not Found" if answer.startswith(b"Status: 4") else b"200 OK"
         self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + answer)

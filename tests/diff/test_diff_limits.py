@@ -60,18 +60,24 @@ def test_paths_stay_inside_the_checkout(diff, manifests, tmp_path):
     outside.commit({**chart("chart", ""), "kustomization.yaml": {"resources": []}, "values.yaml": f"colour: {OUTSIDE}"})
     away = f"{UP}{outside.directory}"
     manifests.commit({
-        "nested/kustomization.yaml": {"resources": ["../escaping"]}, "escaping/kustomization.yaml": {"Resources": [away]},
-        **chart("umbrella", "", dependencies=[{"name": "chart", "version": "1.0.0", "repository": f"file://{away}/chart"}])})
-    for proposed in [app(manifests.url, away), app(manifests.url, str(outside.directory)),
-                     app(manifests.url, "chart", helm={"valueFiles": [f"{away}/values.yaml"]}),
-                     app(manifests.url, "chart", helm={"fileParameters": [{"name": "a", "path": f"{away}/values.yaml"}]}),
-                     app(manifests.url, "overlay", kustomize={"components": [away]}),
-                     app(manifests.url, "nested"), app(manifests.url, "umbrella")]:
+        "nested/kustomization.yaml": {"resources": ["../escaping"]}, "escaping/kustomization.yaml":
+        {"Resources": [away]}, **chart(
+            "umbrella", "", dependencies=[{"name": "chart", "version": "1.0.0",
+                                           "repository": f"file://{away}/chart"}])})
+    for proposed in [
+            app(manifests.url, away),
+            app(manifests.url, str(outside.directory)),
+            app(manifests.url, "chart", helm={"valueFiles": [f"{away}/values.yaml"]}),
+            app(manifests.url, "chart", helm={"fileParameters": [{"name": "a", "path": f"{away}/values.yaml"}]}),
+            app(manifests.url, "overlay", kustomize={"components": [away]}),
+            app(manifests.url, "nested"),
+            app(manifests.url, "umbrella")]:
         diff([], proposed).assert_fails("does not stay inside the repository")
 
     second_file = f"large.yaml,{outside.directory}/values.yaml"
     manifests.commit({f"chart/{second_file}": "colour: inside"})
-    assert '"inside"' == diff([], app(manifests.url, "chart", helm={"valueFiles": [second_file]})).added_objects()[1]["data"]["colour"]
+    assert '"inside"' == diff([], app(manifests.url, "chart",
+                                      helm={"valueFiles": [second_file]})).added_objects()[1]["data"]["colour"]
     second_parameter = {"name": f"a={outside.directory}/values.yaml,b", "path": "note.txt"}
     diff([], app(manifests.url, "chart", helm={"fileParameters": [second_parameter]})).assert_fails("in its name")
     diff([], app(manifests.url, "chart", helm={"valueFiles": [f"file://{away}"]})).assert_fails("only http and https")
@@ -102,7 +108,8 @@ def test_get_access_cannot_choose_a_file_through_a_variable(diff, manifests):
 
 def test_get_access_also_limits_the_revisions_own_overrides(diff, manifests):
     live = app(manifests.url, "chart", targetRevision=manifests.git("rev-parse", "HEAD"))
-    manifests.commit({"chart/.argocd-source.yaml": {"helm": {"valueFiles": ["/private/values.yaml"], "values": "size: 5"}}})
+    manifests.commit({
+        "chart/.argocd-source.yaml": {"helm": {"valueFiles": ["/private/values.yaml"], "values": "size: 5"}}})
     preview = diff(live, edited(live, targetRevision="main"), *GET)
     assert preview.lines("+") == ['size: "5"']
     assert "helm.valueFiles in .argocd-source.yaml needs update access" in preview.stderr
@@ -113,9 +120,10 @@ def test_get_access_reaches_no_new_server(diff, manifests, file_server, tmp_path
     remote.commit({"kustomization.yaml": {"resources": ["a.yaml"]}, "a.yaml": config_map("remote")})
     base = f"{file_server.url}/remote/.git//?ref=main"
     first = manifests.git("rev-parse", "HEAD")
-    manifests.commit({"overlay/kustomization.yaml": {"resources": [base]},
-                      "base/kustomization.yaml": {"patches": [{"path": f"{file_server.url}/patch.yaml"}]},
-                      **chart("chart", "", dependencies=[{"name": "a", "version": "1.0.0", "repository": file_server.url}])})
+    manifests.commit({
+        "overlay/kustomization.yaml": {"resources": [base]}, "base/kustomization.yaml":
+        {"patches": [{"path": f"{file_server.url}/patch.yaml"}]},
+        **chart("chart", "", dependencies=[{"name": "a", "version": "1.0.0", "repository": file_server.url}])})
     anything = write(tmp_path / "anything.yaml", app_project("team"))
     for path in ("overlay", "base", "chart"):
         live = app(manifests.url, path, targetRevision=first)
@@ -136,7 +144,8 @@ def test_update_access_is_bounded_by_the_project(diff, manifests, tmp_path):
         "team", sourceRepos=[manifests.url], destinations=[{"server": "*", "namespace": "team"}])))
     live = app(manifests.url, "plain")
     elsewhere = edited(live, {"destination": {**live["spec"]["destination"], "namespace": "other"}})
-    diff(live, edited(live, repoURL=manifests.url + "-other"), *policy).assert_fails("not in the sourceRepos of project team")
+    diff(live, edited(live, repoURL=manifests.url + "-other"),
+         *policy).assert_fails("not in the sourceRepos of project team")
     diff(live, elsewhere, *policy).assert_fails("not in the destinations of project team")
     diff(live, edited(live, {"project": "other"}), *policy).assert_fails("no AppProject named other")
     diff(live, {**live, "metadata": {"name": "web", "namespace": "team"}}, *policy).assert_fails("sourceNamespaces")
@@ -148,7 +157,10 @@ def test_secret_values_are_masked_and_a_changed_key_shows(diff, repository, outp
     def secret(name, value):
         return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": {"same": "marker-same"},
                 "data": {"rotated": base64.b64encode(value).decode()}}
-    live = app(repository.url, ".", targetRevision=repository.commit({"a.yaml": [secret("a", b"marker-1"), secret("b", b"marker-2")]}))
+
+    live = app(repository.url, ".",
+               targetRevision=repository.commit({"a.yaml": [secret("a", b"marker-1"),
+                                                            secret("b", b"marker-2")]}))
     repository.commit({"a.yaml": [secret("a", b"marker-3"), secret("c", b"marker-4")]})
     preview = diff(live, edited(live, targetRevision="main"), output=output)
     assert preview.code == 1 and "marker" not in preview.output and "bWFya2Vy" not in preview.output

@@ -9,7 +9,8 @@ from previews import OUTSIDE, app, config_map, edited
 def tree(manifests):
     def release(tag):
         root, middle, leaf = (app(manifests.url, name, name, targetRevision=tag) for name in ("root", "middle", "leaf"))
-        manifests.commit({"root/a.yaml": middle, "middle/a.yaml": leaf, "leaf/a.yaml": [config_map("deepest", at=tag), root]})
+        manifests.commit({
+            "root/a.yaml": middle, "middle/a.yaml": leaf, "leaf/a.yaml": [config_map("deepest", at=tag), root]})
         manifests.git("tag", tag)
         return root
     return release("v1"), release("v2")
@@ -29,11 +30,13 @@ def test_three_levels_with_a_cycle(diff, tree):
 def test_children_are_followed_only_when_asked_and_only_so_deep(diff, tree):
     assert len(changed(diff(*tree))) == 1
     preview = diff(*tree, "--recursive", "--max-depth", "1")
-    assert len(changed(preview)) == 2 and "argocd/leaf was not followed: it is past the depth limit of 1" in preview.stderr
+    assert len(
+        changed(preview)) == 2 and "argocd/leaf was not followed: it is past the depth limit of 1" in preview.stderr
 
 
 def test_each_child_has_the_same_access_rules(diff, tree, manifests):
-    manifests.commit({"root/a.yaml": [app(manifests.url, "private/chart", name, targetRevision="v1") for name in ("middle", "new")]})
+    manifests.commit({
+        "root/a.yaml": [app(manifests.url, "private/chart", name, targetRevision="v1") for name in ("middle", "new")]})
     proposed = edited(tree[0], targetRevision="main")
     preview = diff(tree[0], proposed, "--recursive", "--access", "get")
     assert OUTSIDE not in preview.output and preview.report["ignored"] == ["spec.source.path"]

@@ -83,7 +83,8 @@ def test_clones_are_cached_and_branches_are_not(diff, file_server):
 def test_runs_at_once_share_a_cache(diff, manifests, tmp_path_factory):
     cache, folders = tmp_path_factory.mktemp("cache"), [tmp_path_factory.mktemp("run") for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
-        previews = pool.map(lambda folder: run_diff(folder, [], app(manifests.url, "plain"), "--cache-dir", cache), folders)
+        previews = pool.map(lambda folder: run_diff(folder, [], app(manifests.url, "plain"), "--cache-dir", cache),
+                            folders)
     assert [len(preview.changes) for preview in previews] == [4] * 4
 
 
@@ -119,8 +120,8 @@ def test_submodules_are_checked_out(diff, tmp_path):
 
 @pytest.fixture
 def plugin(tmp_path):
-    script = """printf '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "made"}, "data": {"text": "%s"}}' \
-        "$(cat initialised) $ARGOCD_ENV_WORD $PARAM_SOME_LIST_1 ${OUR_TOKEN:-clean}" """
+    script = """printf '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "made"},
+        "data": {"text": "%s"}}' "$(cat initialised) $ARGOCD_ENV_WORD $PARAM_SOME_LIST_1 ${OUR_TOKEN:-clean}" """
     return write(tmp_path / "plugin.yaml", {
         "apiVersion": "argoproj.io/v1alpha1", "kind": "ConfigManagementPlugin", "metadata": {"name": "maker"},
         "spec": {"version": "v1", "discover": {"fileName": "./*.make"},

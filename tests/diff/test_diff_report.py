@@ -25,12 +25,15 @@ def test_a_change_that_breaks_a_rule_shows_the_finding_beside_its_diff(diff, man
     preview = diff(live, scaled(live, 5), *policy)
     change = preview.changes["modify Deployment web"]
     assert (preview.code, preview.report["allowed"], change["allowed"]) == (1, False, False)
-    assert [(finding["policy"], finding["rule"]) for finding in change["findings"]] == [("ProjectPolicy/team", "few-replicas")]
+    assert [(finding["policy"], finding["rule"]) for finding in change["findings"]] == [
+        ("ProjectPolicy/team", "few-replicas")]
 
     text = diff(live, scaled(live, 5), *policy, output="text").stdout
-    assert text.startswith("modify Deployment team/web\n"
-                           "  denied: ProjectPolicy/team, rule few-replicas: At most <3> replicas.\n--- Deployment team/web\n")
-    assert "\n-  replicas: 1\n+  replicas: 5\n" in text and text.endswith("\n0 to add, 1 to modify, 0 to remove; 1 denied\n")
+    assert text.startswith(
+        "modify Deployment team/web\n"
+        "  denied: ProjectPolicy/team, rule few-replicas: At most <3> replicas.\n--- Deployment team/web\n")
+    assert "\n-  replicas: 1\n+  replicas: 5\n" in text and text.endswith(
+        "\n0 to add, 1 to modify, 0 to remove; 1 denied\n")
 
     markdown = diff(live, scaled(live, 5), *policy, output="markdown").stdout
     assert "<b>denied:</b> modify <code>Deployment team/web</code>" in markdown
@@ -58,9 +61,11 @@ def test_a_move_to_another_project_judges_unchanged_objects(diff, manifests, pol
 def test_objects_are_paired_by_identity(diff, repository):
     hook = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"generateName": "hook-"}}
     scaler = {"apiVersion": "autoscaling/v1", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}}
-    live = app(repository.url, ".", targetRevision=repository.commit({"a.yaml": [hook, scaler, config_map("twice", a="last")]}))
-    repository.commit({"a.yaml": [config_map("twice", a="first"), {**scaler, "apiVersion": "autoscaling/v2"}, hook, hook],
-                       "b.yaml": config_map("twice", a="last")})
+    live = app(repository.url, ".",
+               targetRevision=repository.commit({"a.yaml": [hook, scaler, config_map("twice", a="last")]}))
+    repository.commit({
+        "a.yaml": [config_map("twice", a="first"), {**scaler, "apiVersion": "autoscaling/v2"}, hook, hook], "b.yaml":
+        config_map("twice", a="last")})
     preview = diff(live, edited(live, targetRevision="main"))
     assert list(preview.changes) == ["modify HorizontalPodAutoscaler web", "add Job hook-"]
     assert "ConfigMap team/twice is rendered more than once" in preview.stderr

@@ -26,9 +26,11 @@ RBAC = "rbac.authorization.k8s.io/v1"
 SCRIPT = """test -z "$ARGOCD_ENV_FAIL" || { echo "bad value $ARGOCD_ENV_ONE" >&2; exit 1; }
 echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $ARGOCD_ENV_ONE}, data: {length: n${#ARGOCD_ENV_ONE},
   url: 'db://$ARGOCD_ENV_two@host', encoded: $(echo "$ARGOCD_ENV_ONE" | base64)}}" """
-PLUGINS = [ref("argoproj.io/v1alpha1", "ConfigManagementPlugin", name, spec={"generate": {"command": command}})
-           for name, command in {"script": ["projectgate", "plugin-env", "--", "sh", "-c", SCRIPT],
-                                 "helm": ["projectgate", "plugin-env", "--helm", "--", "helm", "template", "web", "."]}.items()]
+PLUGINS = [
+    ref("argoproj.io/v1alpha1", "ConfigManagementPlugin", name, spec={"generate": {"command": command}})
+    for name, command in {
+        "script": ["projectgate", "plugin-env", "--", "sh", "-c", SCRIPT], "helm": [
+            "projectgate", "plugin-env", "--helm", "--", "helm", "template", "web", "."]}.items()]
 both_kinds = pytest.mark.parametrize("kind", ["argocd", "kubernetes"])
 
 
@@ -47,8 +49,9 @@ def served(tmp_path_factory, cluster, argocd):
         server.git_url = server.url + "/locked/manifests"
         server.helm_url = server.publish_chart(server.manifests.directory / "chart", "1.0.0", "locked/charts")
         for kind, url in (("git", server.git_url), ("helm", server.helm_url)):
-            cluster.api.apply(secret(kind, "argocd", {"argocd.argoproj.io/secret-type": "repository"}, type=kind, name=kind,
-                                     url=url, project="team", username="robot", password=FileServer.PASSWORD))
+            cluster.api.apply(
+                secret(kind, "argocd", {"argocd.argoproj.io/secret-type": "repository"}, type=kind, name=kind, url=url,
+                       project="team", username="robot", password=FileServer.PASSWORD))
         cluster.api.apply(app_project("team", sourceRepos=[server.url + "/locked/*"]), app_project("other"))
         yield server
 
@@ -75,13 +78,16 @@ def tokens(cluster, argocd):
     admin, made = argocd.admin_token(), {}
     made["admin", "argocd"] = admin
     for account, verbs in KUBERNETES_VERBS.items():
-        made[account, "argocd"] = succeeded(argocd.request("POST", f"/api/v1/account/{account}/token", {}, admin))["token"]
+        made[account, "argocd"] = succeeded(argocd.request("POST", f"/api/v1/account/{account}/token", {},
+                                                           admin))["token"]
         made[account, "kubernetes"] = cluster.token("default", account)
         cluster.api.apply(
-            ref(RBAC, "Role", account, "argocd", rules=[{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": verbs}]),
+            ref(RBAC, "Role", account, "argocd",
+                rules=[{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": verbs}]),
             ref(RBAC, "RoleBinding", account, "argocd", roleRef={"kind": "Role", "name": account},
                 subjects=[{"kind": "ServiceAccount", "name": account, "namespace": "default"}]))
-        eventually(lambda: argocd.request("GET", "/api/v1/session/userinfo", token=made[account, "argocd"]).json.get("loggedIn"))
+        eventually(lambda: argocd.request("GET", "/api/v1/session/userinfo", token=made[account, "argocd"]).json.get(
+            "loggedIn"))
     return made
 
 
@@ -89,13 +95,16 @@ def tokens(cluster, argocd):
 def service(projectgate, cluster, argocd, tokens, served, release, certificate, tmp_path_factory):
     folder, port, ops_port = tmp_path_factory.mktemp("service"), free_port(), free_port()
     cluster.api.apply(
-        secret("diff-tls", NAMESPACE, **{"tls.crt": certificate.cert.read_text(), "tls.key": certificate.key.read_text()}),
-        project_policy("team", require=[{"group": "", "kind": "ConfigMap", "validation": [
-            {"name": "small", "jq": '.data.size != "99"'}]}], secrets=[{"namespace": "team", "name": "build-*"}]),
-        app(served.git_url, "chart"))
+        secret("diff-tls", NAMESPACE,
+               **{"tls.crt": certificate.cert.read_text(), "tls.key": certificate.key.read_text()}),
+        project_policy(
+            "team",
+            require=[{"group": "", "kind": "ConfigMap", "validation": [{"name": "small", "jq": '.data.size != "99"'}]}],
+            secrets=[{"namespace": "team", "name": "build-*"}]), app(served.git_url, "chart"))
     release.install({"diff": {"enabled": True, "tlsSecret": "diff-tls", "argocdServer": argocd.url,
                               "extraArgs": [f"--plugin={write(folder / 'plugins.yaml', *PLUGINS)}"]}})
-    arguments = [*release.arguments("projectgate-diff"), f"--listen=127.0.0.1:{port}", f"--ops-listen=127.0.0.1:{ops_port}"]
+    arguments = [
+        *release.arguments("projectgate-diff"), f"--listen=127.0.0.1:{port}", f"--ops-listen=127.0.0.1:{ops_port}"]
     with Daemon(arguments, folder / "service.log", {"XDG_CACHE_HOME": folder / "cache"}) as daemon:
         daemon.wait_until(lambda: fetch(f"http://127.0.0.1:{ops_port}/readyz").ok, "/readyz")
         yield Service(daemon, f"https://127.0.0.1:{port}", certificate.cert, folder, tokens)
@@ -104,24 +113,29 @@ def service(projectgate, cluster, argocd, tokens, served, release, certificate, 
 
 def sample_sources(served):
     git = {"repoURL": served.git_url, "targetRevision": "main"}
-    helm = {"releaseName": "other", "valueFiles": ["large.yaml", "gone.yaml"], "ignoreMissingValueFiles": True,
-            "valuesObject": {"nested": {"list": [1, 2.5, "on", None]}}, "fileParameters": [{"name": "note", "path": "note.txt"}],
-            "parameters": [{"name": "pair", "value": "a,b"}, {"name": "list", "value": "{a,b}"}, {"name": "number", "value": "7"},
-                           {"name": "text", "value": "7", "forceString": True},
-                           {"name": "at", "value": "$ARGOCD_APP_NAME-${ARGOCD_APP_REVISION}-$$-$UNKNOWN"}]}
-    kustomize = {"namePrefix": "a-", "nameSuffix": "-z", "namespace": "elsewhere", "images": ["web=other:$ARGOCD_APP_REVISION_SHORT"],
-                 "replicas": [{"name": "web", "count": 2}], "commonLabels": {"in": "$ARGOCD_APP_NAMESPACE"},
-                 "commonAnnotations": {"of": "$ARGOCD_APP_PROJECT_NAME"}, "commonAnnotationsEnvsubst": True,
-                 "components": ["../component"],
-                 "patches": [{"target": {"kind": "Deployment"}, "patch": '[{"op": "add", "path": "/spec/paused", "value": true}]'}]}
+    helm = {
+        "releaseName":
+        "other", "valueFiles": ["large.yaml", "gone.yaml"], "ignoreMissingValueFiles":
+        True, "valuesObject": {"nested": {"list": [1, 2.5, "on",
+                                                   None]}}, "fileParameters": [{"name": "note", "path": "note.txt"}],
+        "parameters": [{"name": "pair", "value": "a,b"}, {"name": "list", "value": "{a,b}"},
+                       {"name": "number", "value": "7"}, {"name": "text", "value": "7", "forceString": True},
+                       {"name": "at", "value": "$ARGOCD_APP_NAME-${ARGOCD_APP_REVISION}-$$-$UNKNOWN"}]}
+    kustomize = {
+        "namePrefix": "a-", "nameSuffix": "-z", "namespace": "elsewhere", "images":
+        ["web=other:$ARGOCD_APP_REVISION_SHORT"], "replicas": [{"name": "web", "count": 2}], "commonLabels":
+        {"in": "$ARGOCD_APP_NAMESPACE"}, "commonAnnotations": {"of": "$ARGOCD_APP_PROJECT_NAME"},
+        "commonAnnotationsEnvsubst": True, "components": ["../component"], "patches":
+        [{"target": {"kind": "Deployment"}, "patch": '[{"op": "add", "path": "/spec/paused", "value": true}]'}]}
     return {
-        "helm": {"source": {**git, "path": "chart", "helm": helm}},
-        "kustomize": {"source": {**git, "path": "overlay", "kustomize": kustomize}},
-        "directory": {"source": {**git, "path": "plain", "directory": {"recurse": True, "exclude": "{*/excluded.yaml,b.*}"}}},
-        "sources": {"sources": [
-            {"repoURL": served.helm_url, "chart": "chart", "targetRevision": "1.*",
-             "helm": {"valueFiles": ["$values/private/values.yaml"], "skipCrds": True}},
-            {**git, "ref": "values"}, {**git, "path": "plain"}]}}
+        "helm": {"source": {**git, "path": "chart", "helm": helm}}, "kustomize":
+        {"source": {**git, "path": "overlay", "kustomize": kustomize}}, "directory":
+        {"source":
+         {**git, "path": "plain", "directory": {"recurse": True, "exclude": "{*/excluded.yaml,b.*}"}}}, "sources": {
+             "sources": [{
+                 "repoURL": served.helm_url, "chart": "chart", "targetRevision": "1.*", "helm":
+                 {"valueFiles": ["$values/private/values.yaml"], "skipCrds": True}}, {**git, "ref": "values"},
+                         {**git, "path": "plain"}]}}
 
 
 @pytest.mark.parametrize("name", ["helm", "kustomize", "directory", "sources"])
@@ -135,8 +149,9 @@ def test_what_we_render_equals_argocd_app_manifests(service, served, cluster, ar
     def manifests():
         # Without a revision, the command prints what the controller cached, and not the repo server's own output.
         revision = ["--revisions", "main", "--source-positions", "2"] if name == "sources" else ["--revision", "main"]
-        return run("argocd", "app", "manifests", f"equal-{name}", *revision, "--server", f"127.0.0.1:{argocd.port}", "--plaintext",
-                   env={"ARGOCD_AUTH_TOKEN": service.tokens["admin", "argocd"], "HOME": service.folder}).stdout
+        return run("argocd", "app", "manifests", f"equal-{name}", *revision, "--server", f"127.0.0.1:{argocd.port}",
+                   "--plaintext", env={"ARGOCD_AUTH_TOKEN": service.tokens["admin", "argocd"], "HOME":
+                                       service.folder}).stdout
     theirs = list(filter(None, yaml.safe_load_all(eventually(manifests, "argocd app manifests", 180, 1))))
     assert ours and sorted(ours, key=yaml.safe_dump) == sorted(theirs, key=yaml.safe_dump)
 
@@ -148,7 +163,8 @@ def revealing(served):
 @both_kinds
 def test_a_get_only_token_gets_warnings_and_no_file_outside_the_path(service, served, kind):
     preview = service.diff(revealing(served), "reader", kind)
-    assert preview.report["ignored"] == ["spec.source.helm.valueFiles"] and "spec.source.helm.valueFiles" in preview.stderr
+    assert preview.report["ignored"] == ["spec.source.helm.valueFiles"
+                                         ] and "spec.source.helm.valueFiles" in preview.stderr
     assert preview.lines("+") == ['size: "99"']
     assert [finding["rule"] for finding in preview.changes["modify ConfigMap web"]["findings"]] == ["small"]
 
@@ -193,7 +209,8 @@ def test_another_project_gets_neither_the_credentials_nor_the_clone(service, ser
     assert OUTSIDE in service.diff(pinned, "writer").stdout
     foreign = edited(pinned, {"project": "other"})
     service.diff(foreign, "stranger").assert_fails("could not read Username")
-    clone = next(path for path in (service.folder / "cache/projectgate/git").glob(f"*/refs/fetched/{served.first}")).parents[2]
+    clone = next(
+        path for path in (service.folder / "cache/projectgate/git").glob(f"*/refs/fetched/{served.first}")).parents[2]
     service.diff(edited(foreign, repoURL=str(clone)), "stranger").assert_fails("transport 'file' not allowed")
     service.diff(edited(pinned, repoURL=served.url + "/open"), "writer").assert_fails("not in the sourceRepos")
 
@@ -222,13 +239,15 @@ def test_a_child_is_judged_against_the_real_one(service, served, cluster):
     served.manifests.commit({"parent/b.yaml": [revealing(served), app(served.git_url, "private/chart", "foreign")]})
     served.manifests.git("checkout", "--quiet", "main")
     cluster.api.apply(app(served.git_url, "parent", "parent"), app(served.git_url, "chart", "foreign", "other"))
-    preview = service.diff(app(served.git_url, "parent", "parent", targetRevision="children"), "reader", "argocd", "--recursive")
+    preview = service.diff(app(served.git_url, "parent", "parent", targetRevision="children"), "reader", "argocd",
+                           "--recursive")
     assert "modify ConfigMap web" in preview.changes and OUTSIDE not in preview.output
     assert "argocd/foreign was not followed: permission denied" in preview.stderr
 
 
 def test_the_operators_switch_widens_get_access(service, served, cluster):
-    switch = ref("v1", "ConfigMap", "argocd-cmd-params-cm", "argocd", data={"server.enable.full.application.diff": "true"})
+    switch = ref("v1", "ConfigMap", "argocd-cmd-params-cm", "argocd",
+                 data={"server.enable.full.application.diff": "true"})
     cluster.api.apply(switch)
     try:
         assert OUTSIDE in service.diff(revealing(served), "reader").stdout
@@ -242,7 +261,8 @@ def referring(served, cluster):
     cluster.api.namespaces("team")
     live = app(served.git_url, "chart", "plugin", plugin={"name": "script", "env": [{"name": "ONE", "value": "plain"}]})
     cluster.api.apply(
-        live, secret("build-keys", "team", one="marker-one", two="marker-two"), secret("other", "team", one="marker-other"),
+        live, secret("build-keys", "team", one="marker-one", two="marker-two"),
+        secret("other", "team", one="marker-other"),
         ref(RBAC, "Role", "previews", "team", rules=[{"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"]}]),
         ref(RBAC, "RoleBinding", "previews", "team", roleRef={"kind": "Role", "name": "previews"},
             subjects=[{"kind": "ServiceAccount", "name": "projectgate-diff", "namespace": NAMESPACE}]))
@@ -255,7 +275,8 @@ def referring(served, cluster):
 
 def test_references_are_resolved_for_update_access_and_masked(service, referring, cluster):
     preview = eventually(lambda: (made := service.diff(referring(), "writer")).report and made)
-    assert preview.added_objects()[0]["data"] == {"length": "n10", "url": "db://********#2@host", "encoded": "********#1"}
+    assert preview.added_objects()[0]["data"] == {
+        "length": "n10", "url": "db://********#2@host", "encoded": "********#1"}
     failed = service.diff(referring("build-keys", {"name": "FAIL", "value": "yes"}), "writer")
     failed.assert_fails("bad value ********")
     refused = service.diff(referring("other"), "writer")
@@ -275,21 +296,28 @@ def test_references_in_the_helm_plugins_parameters_are_resolved_and_masked(servi
 
 
 def test_references_are_not_resolved_for_get_access(service, referring, cluster):
-    live = edited(referring(), plugin={"name": "script", "env": [{"name": "ONE", "value": "secretKeyRef://build-keys/one"}]})
+    live = edited(referring(),
+                  plugin={"name": "script", "env": [{"name": "ONE", "value": "secretKeyRef://build-keys/one"}]})
     live["metadata"]["name"] = "referring"
     cluster.api.apply(live)
-    preview = service.diff(edited(live, {"destination": {**live["spec"]["destination"], "namespace": "next"}}), "reader")
-    assert "add ConfigMap unresolved" in preview.changes and "were not resolved: that needs update access" in preview.stderr
+    preview = service.diff(edited(live, {"destination": {**live["spec"]["destination"], "namespace": "next"}}),
+                           "reader")
+    assert "add ConfigMap unresolved" in preview.changes
+    assert "were not resolved: that needs update access" in preview.stderr
 
 
 def test_a_malformed_request_is_refused(service):
     headers = {"Authorization": "Bearer " + service.tokens["writer", "argocd"]}
-    bodies = ["{", "[]", {"depth": 1e30}, {"application": {"kind": "Application", "apiVersion": "argoproj.io/v1alpha1", "spec": 1}},
-              {"application": app("url", ".", "*")}, {"application": app("url", "."), "liveName": "../secrets"}]
-    assert [fetch(service.url + "/diff", body=body, headers=headers).status for body in bodies] == [400, 422, 400, 422, 422, 422]
+    bodies = [
+        "{", "[]", {"depth":
+                    1e30}, {"application": {"kind": "Application", "apiVersion": "argoproj.io/v1alpha1", "spec": 1}},
+        {"application": app("url", ".", "*")}, {"application": app("url", "."), "liveName": "../secrets"}]
+    assert [fetch(service.url + "/diff", body=body, headers=headers).status
+            for body in bodies] == [400, 422, 400, 422, 422, 422]
 
 
-def test_without_a_server_the_live_application_and_the_policies_come_from_the_cluster(service, cluster, manifests, diff):
+def test_without_a_server_the_live_application_and_the_policies_come_from_the_cluster(
+        service, cluster, manifests, diff):
     live = app(manifests.url, "chart", "local", "other")
     cluster.api.apply(live, project_policy("other", namespaceResourceBlacklist=[{"group": "", "kind": "ConfigMap"}]))
     preview = diff(None, edited(live, helm={"valueFiles": ["large.yaml"]}), "--kubeconfig", cluster.kubeconfig)
