@@ -34,7 +34,7 @@ PLUGINS = [
 both_kinds = pytest.mark.parametrize("kind", ["argocd", "kubernetes"])
 
 
-def secret(name, namespace, labels=None, **data):
+def secret(name, namespace, labels=None, /, **data):
     made = ref("v1", "Secret", name, namespace, stringData=data)
     made["metadata"]["labels"] = labels or {}
     return made
@@ -80,6 +80,7 @@ def tokens(cluster, argocd):
     for account, verbs in KUBERNETES_VERBS.items():
         made[account, "argocd"] = succeeded(argocd.request("POST", f"/api/v1/account/{account}/token", {},
                                                            admin))["token"]
+        cluster.api.apply(ref("v1", "ServiceAccount", account, "default"))
         made[account, "kubernetes"] = cluster.token("default", account)
         cluster.api.apply(
             ref(RBAC, "Role", account, "argocd",
