@@ -17,7 +17,7 @@ argocd:
   # Must equal application.instanceLabelKey in argocd-cm if Argo CD tracks by label.
   instanceLabelKey: app.kubernetes.io/instance
 
-# This cluster, as Argo CD's destinations name it. Both empty means the cluster that Argo CD runs in.
+# This cluster, as Argo CD's destinations name it. Set both, or neither in Argo CD's own cluster.
 cluster:
   server: ""
   name: ""

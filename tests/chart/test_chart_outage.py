@@ -78,6 +78,7 @@ def test_argo_cd_can_repair_projectgates_own_namespace_and_no_other(cluster):
     controller = cluster.api.impersonating(CONTROLLER)
     succeeded(controller.patch(ref("apps/v1", "Deployment", NAME, NAMESPACE), {"metadata": {"labels": {"a": "b"}}}))
     assert UNREACHABLE in controller.create(ref("v1", "ConfigMap", "other", "kube-system")).message
+    assert UNREACHABLE in controller.delete(ref("v1", "Namespace", NAMESPACE), dryRun="All").message
 
 
 def test_with_projectgate_up_a_finalizer_can_leave_an_object_that_breaks_the_rules(cluster, release, deploy):

@@ -6,13 +6,14 @@ import pytest
 from tenant import add_tenant, colour_policy, verdict, wait_for_verdict
 
 from harness.api import ref, succeeded
-from harness.argocd import IN_CLUSTER, app_project
+from harness.argocd import app_project, application
 from harness.certificate import make_certificate
 from harness.chart import CHART, NAME, NAMESPACE, project_policy, render
 from harness.cluster import RBAC, WEBHOOKS
 from harness.waiting import eventually
 
 DEPLOYER = "system:serviceaccount:team-a:deployer"
+MANAGER = "system:serviceaccount:kube-system:argocd-manager"
 ENTRY = {"group": "", "kind": "Secret"}
 
 
@@ -147,8 +148,15 @@ def test_a_managed_cluster_needs_only_to_read_from_its_hub(cluster, upgrade):
          "resources": ["applications", "appprojects", "projectpolicies"]},
         {"apiGroups": [""], "resources": ["configmaps"], "resourceNames": ["argocd-cm"], "verbs": ["list", "watch"]}]))
     cluster.api.apply(secret("hub", {"kubeconfig": cluster.service_account("argocd", "edge", "hub-reader")}))
-    upgrade({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"server": IN_CLUSTER, "name": "in-cluster"}})
-    assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
+    upgrade({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"server": "https://edge.example.com", "name": "edge"}})
+    assert "unattributed" in verdict(cluster, "green", MANAGER)
+
+    moved = {"spec": {"destination": {"server": None, "name": "edge"}}}
+    succeeded(cluster.api.patch(application("web", "team-a"), moved))
+    wait_for_verdict(cluster, "green", "allowed", MANAGER)
+    assert verdict(cluster, "red", MANAGER) == "denied"
+    succeeded(cluster.api.delete(application("web", "team-a")))
+    add_tenant(cluster)
 
 
 def test_an_upgrade_closes_the_gate_again_after_the_glass_was_broken(cluster, release):

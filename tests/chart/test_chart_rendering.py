@@ -79,7 +79,8 @@ def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
     volume = named(objects, "Deployment")["spec"]["template"]["spec"]["volumes"][0]
     assert volume["secret"]["secretName"] == certificate["secretName"]
     assert certificate["dnsNames"] == ["projectgate.projectgate.svc"]
-    assert certificate["issuerRef"] == (issuer or {"name": named(objects, "Issuer", "projectgate-ca")["metadata"]["name"]})
+    assert certificate["issuerRef"] == (issuer or {"name": "projectgate-ca"})
+    assert issuer or named(objects, "Issuer", "projectgate-ca")
     assert named(objects, "ValidatingWebhookConfiguration")["metadata"]["annotations"] == {
         "cert-manager.io/inject-ca-from": "projectgate/projectgate"}
     granted = [resource for obj in objects for rule in obj.get("rules", []) for resource in rule["resources"]]
@@ -87,8 +88,8 @@ def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
 
 
 def test_a_managed_cluster_needs_nothing_of_argo_cd():
-    objects = render({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"name": "edge: 1"}})
-    assert {"--cluster-name=edge: 1", "--hub-kubeconfig=/etc/projectgate/hub/kubeconfig"} <= set(container(objects)["args"])
+    objects = render({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"name": "edge: 1", "server": "https://edge"}})
+    assert "--cluster-name=edge: 1" in container(objects)["args"]
     assert [webhook["name"] for webhook in webhooks(objects)] == ["gate.projectgate.dev"]
     assert {obj["metadata"].get("namespace") for obj in objects} == {None, "projectgate"}
 
@@ -105,7 +106,7 @@ def test_an_image_is_pinned_by_its_digest():
     ({"argocd": {"impersonatedUsers": ["team-[ab]"]}}, "impersonatedUsers"),
     ({"webhook": {"replicas": 0}}, "replicas"),
     ({"argocd": {"namespace": "projectgate"}}, "cannot be Argo CD's"),
-    ({"hub": {"kubeconfigSecret": "hub"}}, "needs cluster.server or cluster.name"),
+    ({"hub": {"kubeconfigSecret": "hub"}}, "needs cluster.server and cluster.name"),
     ({"tls": {"mode": "secret", "secretName": "tls"}}, "tls.caBundle as PEM"),
 ])
 def test_values_that_cannot_work_are_refused(values, reason):

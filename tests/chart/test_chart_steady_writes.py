@@ -6,6 +6,7 @@ import socket
 import ssl
 import threading
 from contextlib import contextmanager
+from uuid import uuid4
 
 import pytest
 from tenant import add_tenant, colour_policy, config_map, verdict, wait_for_verdict
@@ -71,11 +72,15 @@ def is_trusted(replica, bundle):
     return True
 
 
+def allows(replica, colour):
+    return replica.review(admission_review(config_map(colour)))["allowed"]
+
+
 def follow_a_change(cluster, replicas, colour):
     """Permits `colour`, and sees each replica allow it."""
     eventually(lambda: cluster.api.apply(colour_policy("green", colour)), "the policy to be stored")
     for replica in replicas:
-        eventually(lambda: replica.review(admission_review(config_map(colour)))["allowed"], f"a replica to allow {colour}", timeout=120)
+        eventually(lambda: allows(replica, colour), f"a replica to allow {colour}", timeout=120)
     wait_for_verdict(cluster, colour, "allowed")
 
 
@@ -103,26 +108,28 @@ def test_a_rolling_restart(cluster, release, replicas):
             replicas.remove(old)
 
 
-def test_a_watch_that_expires(cluster, replicas):
+@pytest.mark.parametrize("crd, colour", [
+    ("projectpolicies.projectgate.dev", "blue"), ("applications.argoproj.io", "grey")])
+def test_a_watch_that_expires(cluster, replicas, crd, colour):
     def lists_served():
-        metrics = cluster.api.request("GET", "/metrics").text
-        pattern = r'^apiserver_request_total\{code="200".*resource="projectpolicies".*verb="LIST".*\} (\d+)$'
-        return sum(map(int, re.findall(pattern, metrics, re.MULTILINE)))
+        pattern = rf'^apiserver_request_total\{{code="200".*resource="{crd.split(".")[0]}".*verb="LIST".*\}} (\d+)$'
+        return sum(map(int, re.findall(pattern, cluster.api.request("GET", "/metrics").text, re.MULTILINE)))
 
     # A changed CRD ends its watches and empties its watch cache, so their resource versions are too old.
-    crd = ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", "projectpolicies.projectgate.dev")
-    before = lists_served()
+    def expire_watches():
+        change = {"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/description", "value": str(uuid4())}
+        succeeded(cluster.api.patch(ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", crd), [change]))
+
+    wanted = lists_served() + len(replicas)
     with steady_writes(cluster):
-        path = "/spec/versions/0/schema/openAPIV3Schema/description"
-        succeeded(cluster.api.patch(crd, [{"op": "replace", "path": path, "value": "Changed."}]))
-        eventually(lambda: lists_served() >= before + len(replicas), "both replicas to list again", 120, 0.5)
-        follow_a_change(cluster, replicas, "blue")
+        eventually(lambda: lists_served() >= wanted or expire_watches(), "the replicas to list again", 120, 3)
+        follow_a_change(cluster, replicas, colour)
 
 
 def test_the_snapshot_outlasts_an_api_server_restart_and_catches_up(cluster, replicas):
     cluster.stop_apiserver()
     for replica in replicas:
         assert replica.ops("/readyz").ok
-        assert [replica.review(admission_review(config_map(colour)))["allowed"] for colour in ("green", "pink")] == [True, False]
+        assert [allows(replica, colour) for colour in ("green", "pink")] == [True, False]
     cluster.start_apiserver()
     follow_a_change(cluster, replicas, "pink")

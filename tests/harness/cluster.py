@@ -133,7 +133,7 @@ class Cluster:
         marker = self.api.apply(ref(*WEBHOOKS, name, webhooks=[{
             "name": "marker.projectgate.dev", "admissionReviewVersions": ["v1"], "sideEffects": "None",
             "clientConfig": {"url": f"https://127.0.0.1:{free_port()}"},
-            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["CREATE"]}],
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["*"]}],
             "matchConditions": [{"name": "probe", "expression": f"request.name == '{name}'"}]}]))
         eventually(lambda: "marker.projectgate.dev" in self.api.create(probe, dryRun="All").text, "webhooks to load")
         succeeded(self.api.delete(marker))

@@ -16,13 +16,15 @@ webhooks:
     failurePolicy: {{ ternary "Ignore" .Values.webhook.failurePolicy .Values.warnOnly }}
     rules:
       - {apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: [CREATE, UPDATE, DELETE], scope: "*"}
-    namespaceSelector:
-      matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [{{ quote .Release.Namespace }}]}
     matchConditions:
       - name: by-argocd
         expression: >-
           {{ concat (get $users "controller-user") (get $users "server-user") (get $users "impersonated-user") | include "projectgate.webhook.userIn" }}
+      # A namespaceSelector would also leave out the Namespace itself, which a tenant could then delete.
+      - name: not-in-own-namespace
+        expression: >-
+          request.?namespace.orValue('') != '{{ .Release.Namespace }}' ||
+          (request.resource.group == '' && request.resource.resource == 'namespaces')
       {{- include "projectgate.webhook.notHousekeeping" . | nindent 6 }}
   {{- if not .Values.hub.kubeconfigSecret }}
   # Fails open, so that an administrator can always repair a policy.
