@@ -1,5 +1,5 @@
 projectgate_library(webhook PUBLIC policy https PRIVATE PkgConfig::prometheus)
-foreach(folder kube certs live lint)
+foreach(folder kube certs live lint secrets)
   if(TARGET ${folder})
     target_link_libraries(webhook PUBLIC ${folder})
   endif()

@@ -1,10 +1,14 @@
 #include "webhook/policy_review.h"
 
+#include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "base/text.h"
+#include "lint/lint.h"
 #include "live/cluster_snapshot.h"
 #include "live/index_log.h"
+#include "secrets/application_references.h"
 
 namespace projectgate::webhook {
 namespace {
@@ -70,6 +74,18 @@ Objections compile_objections(const Request& request, const std::shared_ptr<Rule
   return objections;
 }
 
+lint::Surroundings surroundings_of(const GateOptions& options) {
+  lint::Surroundings surroundings = {.argocd_namespace = options.argocd_namespace};
+  if (!options.own_namespace.empty()) surroundings.own_namespace = options.own_namespace;
+  return surroundings;
+}
+
+void add_lint_warnings(const std::vector<lint::Problem>& problems, Objections& objections) {
+  for (const lint::Problem& problem : problems) {
+    objections.warnings.push_back(fmt::format("{} [{}]", problem.message, problem.code));
+  }
+}
+
 Objections project_objections(const Request& request, const Snapshot& snapshot,
                               const std::shared_ptr<RuleEngine>& engine) {
   if (request.namespace_name != snapshot.options.argocd_namespace) return {};  // another Argo CD's
@@ -87,6 +103,11 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
   for (std::string& warning : live::impersonation_warnings(project, snapshot.options)) {
     objections.warnings.push_back(std::move(warning));
   }
+  lint::Surroundings surroundings = surroundings_of(snapshot.options);
+  for (const Policy& policy : snapshot.projects->policies()) {
+    if (covers(policy, project.name)) surroundings.policies.push_back(&policy);
+  }
+  add_lint_warnings(lint::lint_project(project, surroundings), objections);
   return objections;
 }
 
@@ -96,7 +117,31 @@ Objections policy_objections(const Request& request, const Snapshot& snapshot,
   if (request.namespace_name != home) {
     return {.warnings = {fmt::format("a ProjectPolicy has no effect outside Argo CD's namespace, {}", home)}};
   }
-  return compile_objections(request, engine);
+  Objections objections = compile_objections(request, engine);
+  add_lint_warnings(lint::lint_policy(policy_in(request.object), surroundings_of(snapshot.options)), objections);
+  return objections;
+}
+
+// All that decides whether an Application's references are granted.
+std::string reference_claims(const Json& application, const std::string& argocd_namespace) {
+  const auto references = secrets::references_of(application, argocd_namespace);
+  if (!references) return references.error().message;
+  std::string claims = text_at(application, {"spec", "project"});
+  for (const secrets::FieldReference& found : *references) claims += "\n" + describe(found.reference);
+  return claims;
+}
+
+Objections application_objections(const Request& request, const Snapshot& snapshot) {
+  const Json application = request.object.to_json();
+  const Result<void> granted = secrets::authorise_application(application, snapshot);
+  if (granted) return {};
+  // After a grant is withdrawn, plugin-env refuses the reference, and the rest of the Application stays editable.
+  const std::string& home = snapshot.options.argocd_namespace;
+  if (!request.old_object.is_null() &&
+      reference_claims(application, home) == reference_claims(request.old_object.to_json(), home)) {
+    return {.warnings = {granted.error().message}};
+  }
+  return {.refusals = {granted.error().message}};
 }
 
 Answer answer_with(Objections objections, bool warn_only) {
@@ -127,6 +172,9 @@ Answer review_policy(const Request& request, const Snapshot& snapshot, const std
   }
   if (is_of(request, kube::resources::app_projects)) {
     return answer_with(project_objections(request, snapshot, engine), snapshot.options.warn_only);
+  }
+  if (is_of(request, kube::resources::applications)) {
+    return answer_with(application_objections(request, snapshot), snapshot.options.warn_only);
   }
   return {};
 }
