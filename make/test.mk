@@ -1,0 +1,43 @@
+.PHONY: test test-tools test-asan test-tsan lint format
+
+PYTEST = scripts/pytest.sh -q -p no:cacheprovider $(PYTEST_FLAGS)
+
+# Every test. Those that need a cluster program which is missing are skipped, and the summary says why.
+test: build test-tools
+	@cmake --build build -j $(JOBS) --target unit_tests
+	build/unit_tests
+	PROJECTGATE=build/projectgate $(PYTEST)
+
+test-tools:
+	@scripts/install-packages.sh test cluster
+	@scripts/install-tools.sh cluster
+
+# $(call sanitized,FOLDER,SANITIZERS) builds the program and the unit tests in build/FOLDER.
+define sanitized
+@scripts/install-packages.sh build clang
+@cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Quick \
+  -DCMAKE_UNITY_BUILD=ON -DPROJECTGATE_WERROR=ON -DPROJECTGATE_SANITIZE=$(2)
+@cmake --build build/$(1) -j $(JOBS) --target projectgate unit_tests
+endef
+
+.PHONY: build-asan build-tsan
+build-asan:
+	$(call sanitized,asan,address$(comma)undefined)
+build-tsan:
+	$(call sanitized,tsan,thread)
+comma := ,
+
+test-asan: build-asan test-tools
+	build/asan/unit_tests
+	PROJECTGATE=build/asan/projectgate $(PYTEST)
+
+test-tsan: build-tsan test-tools
+	build/tsan/unit_tests
+	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook
+
+lint:
+	@scripts/install-packages.sh build clang
+	@scripts/lint.sh
+
+format:
+	@git ls-files '*.cpp' '*.h' | xargs clang-format -i
