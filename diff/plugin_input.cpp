@@ -55,7 +55,12 @@ Result<PluginInput> with_placeholders(const Variables& variables, const std::map
 
 Result<PluginInput> read_plugin_input(const SourceJob& job, const ResolverSource& make_resolver, bool is_helm_plugin) {
   const auto variables = TRY(list_plugin_variables(job));
-  const auto helm = is_helm_plugin ? list_helm_references(job.source) : std::map<std::string, std::string>();
+  const auto helm = list_helm_references(job.source);
+  // A plugin-env hidden in a script would resolve these itself, whatever the caller's access, and unmasked.
+  if (!helm.empty() && !is_helm_plugin) {
+    return fail("{} has references, so the plugin's command must start with `projectgate plugin-env --helm`",
+                secrets::helm_parameters);
+  }
   if (helm.empty() && !secrets::has_references(variables)) return PluginInput{by_name(variables), {}};
 
   auto resolver = make_resolver();

@@ -152,7 +152,8 @@ class _Handler(SimpleHTTPRequestHandler):
         login = "Basic " + base64.b64encode(f"robot:{FileServer.PASSWORD}".encode()).decode()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path.startswith("/locked") and self.headers.get("Authorization") != login:
-            self.wfile.write(b"HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=git\r\n\r\n")
+            self.wfile.write(b"HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=git\r\n"
+                             b"Content-Length: 0\r\n\r\n")
         elif "git-upload-pack" in self.path:
             self._run_git(body)
         else:
@@ -169,4 +170,5 @@ class _Handler(SimpleHTTPRequestHandler):
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", "")}
         answer = subprocess.run(["git", "http-backend"], input=body, env=env, capture_output=True, check=False).stdout
         status = b"404 Not Found" if answer.startswith(b"Status: 4") else b"200 OK"
-        self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + answer)
+        size = len(answer.partition(b"\r\n\r\n")[2])
+        self.wfile.write(b"HTTP/1.0 %s\r\nContent-Length: %d\r\n%s" % (status, size, answer))

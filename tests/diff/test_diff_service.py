@@ -294,6 +294,8 @@ def test_references_in_the_helm_plugins_parameters_are_resolved_and_masked(servi
         "colour": "secretKeyRef://build-keys/two", "size": "7", "gone": "secretKeyRef://build-keys/gone?optional"}}]})
     data = eventually(lambda: service.diff(proposed, "writer").added_objects())[0]["data"]
     assert (data["colour"], data["size"], "gone" in data) == ('"********#1"', "7", False)
+    proposed["spec"]["source"]["plugin"]["name"] = "script"
+    service.diff(proposed, "writer").assert_fails("must start with `projectgate plugin-env --helm`")
 
 
 def test_references_are_not_resolved_for_get_access(service, referring, cluster):
