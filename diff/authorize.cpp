@@ -46,7 +46,12 @@ Application located(const Context& context, const Json& application) {
   const auto known = std::find_if(context.clusters.rbegin(), context.clusters.rend(), [&](const Cluster& cluster) {
     return app.cluster.server.empty() ? cluster.name == app.cluster.name : cluster.server == app.cluster.server;
   });
-  if (known != context.clusters.rend() && app.cluster != Cluster()) app.cluster = *known;
+  if (app.cluster == Cluster()) return app;
+  if (known != context.clusters.rend()) app.cluster = *known;
+  // Every cluster has both halves, so a project's `*` matches the one that we do not know.
+  for (std::string* half : {&app.cluster.server, &app.cluster.name}) {
+    if (half->empty()) *half = "unknown";
+  }
   return app;
 }
 
@@ -82,9 +87,8 @@ Result<void> check_destination(const Context& context, const Json& application) 
   if (!context.snapshot) return {};
   const Application app = located(context, application);
   if (permits_destination(*TRY(project_named(context, app.project)), app.cluster, app.destination_namespace)) return {};
-  return fail("spec.destination: namespace {} of {} is not in the destinations of project {}",
-              json_quoted(app.destination_namespace),
-              json_quoted(app.cluster.server.empty() ? app.cluster.name : app.cluster.server), app.project);
+  return fail("spec.destination: {} is not in the destinations of project {}",
+              to_text(value_at(application, {"spec", "destination"})), app.project);
 }
 
 }  // namespace projectgate::diff

@@ -149,6 +149,7 @@ def test_update_access_is_bounded_by_the_project(diff, manifests, tmp_path):
     diff(live, elsewhere, *policy).assert_fails("not in the destinations of project team")
     diff(live, edited(live, {"project": "other"}), *policy).assert_fails("no AppProject named other")
     diff(live, {**live, "metadata": {"name": "web", "namespace": "team"}}, *policy).assert_fails("sourceNamespaces")
+    assert diff([], edited(live, {"destination": {"name": "remote", "namespace": "team"}}), *policy).report["allowed"]
     assert not diff(live, elsewhere, *policy, *GET).changes["add ConfigMap kept"]["allowed"]
 
 
