@@ -7,6 +7,19 @@
 namespace projectgate::cli {
 namespace {
 
+// CLI11 reads a positional `[a,b]` as two values. After `--`, a leading NUL, which no argument can hold, hides it.
+std::vector<std::string> shielded_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  for (auto at = std::find(arguments.begin(), arguments.end(), "--"); at != arguments.end(); ++at) {
+    if (at->starts_with('[')) at->insert(0, 1, '\0');
+  }
+  return {arguments.rbegin(), arguments.rend()};  // CLI11 takes them from the back
+}
+
+std::string unshielded(const std::string& value) {
+  return value.starts_with('\0') ? value.substr(1) : value;
+}
+
 struct FlagBinder {
   CLI::App& app;
   const Flag& flag;
@@ -14,8 +27,8 @@ struct FlagBinder {
   CLI::Option* operator()(bool* target) const { return app.add_flag(flag.names, *target, flag.help); }
 
   CLI::Option* operator()(std::vector<std::string>* target) const {
-    // One value per use, or `-p a.yaml b.yaml` would take the manifest for a policy. The values are taken as they
-    // are: CLI11 would read `[a,b]` and `{}` as lists.
+    // One value per use, or `-p a.yaml b.yaml` would take the manifest for a policy. A callback takes them as they
+    // are, where a vector would read `{}` as an empty list.
     const auto assign = [target](const CLI::results_t& values) {
       *target = values;
       return true;
@@ -32,7 +45,8 @@ struct FlagBinder {
 
 void describe_to(CLI::App& app, const Command& command, const Command*& chosen) {
   for (const Flag& flag : command.flags) {
-    CLI::Option* option = std::visit(FlagBinder{app, flag}, flag.target)->required(flag.is_required);
+    CLI::Option* option =
+        std::visit(FlagBinder{app, flag}, flag.target)->required(flag.is_required)->transform(unshielded);
     if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
   }
   app.require_subcommand(0, 1);
@@ -51,7 +65,7 @@ Result<const Command*> parse_arguments(const Command& root, const std::string& v
   const Command* chosen = &root;
   describe_to(app, root, chosen);
   try {
-    app.parse(argc, argv);
+    app.parse(shielded_arguments(argc, argv));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;
