@@ -17,7 +17,6 @@ from harness.network import fetch, free_port
 from harness.plugins import grant_sidecar, secret, start_plugin_server
 from harness.waiting import eventually
 
-CHART_VALUES = {"refresh": {"enabled": True, "namespaces": ["team-a"]}}
 MARKER = "m4rker"
 FIRST = f"{MARKER} pa$word\nsecond line"
 
@@ -31,6 +30,7 @@ SCRIPT_PLUGIN = yaml.safe_dump({
 @pytest.fixture(scope="module")
 def webhook(cluster, release, argocd):
     cluster.api.namespaces("team-a", "team-b")
+    release.install({"refresh": {"enabled": True, "namespaces": ["team-a"]}})
     cluster.api.apply(app_project("team-a"), project_policy("team-a", secrets=[{"namespace": "team-a", "name": "my-*"}]),
                       secret("team-a", "my-secret1", MY_VAR1=FIRST), secret("team-a", "my-secret2", MY_VAR2=MARKER + "2"),
                       secret("team-a", "my-db", password=FIRST), secret("team-b", "theirs", key=MARKER))
@@ -144,7 +144,7 @@ def test_a_rotation_renews_its_applications_once_and_no_others(cluster, argocd, 
     assert_holds_no_value(log.read_text(), webhook.logs(), webhook.ops("/metrics").text, json.dumps(digests()), *apps)
 
 
-def test_the_webhooks_account_cannot_read_tenants_secrets(cluster, release):
+def test_the_webhooks_account_cannot_read_tenants_secrets(cluster, webhook):
     api = cluster.api.with_token(cluster.token(NAMESPACE, "projectgate"))
     assert api.request("GET", "/api/v1/namespaces/team-a/secrets").status == 403
     assert api.request("GET", "/api/v1/namespaces/team-a/secrets/my-secret1").status == 403
