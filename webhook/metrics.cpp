@@ -20,32 +20,6 @@ auto& add_family(Builder builder, prometheus::Registry& registry, const std::str
   return builder.Name("projectgate_" + name).Help(help).Register(registry);
 }
 
-// A family of counters, found by their labels' values: Family::Add() builds a map of strings at every call.
-class Counters {
- public:
-  Counters(prometheus::Registry& registry, const std::string& name, const std::string& help,
-           std::vector<std::string> labels)
-      : family_(add_family(prometheus::BuildCounter(), registry, name, help)), labels_(std::move(labels)) {}
-
-  prometheus::Counter& at(std::initializer_list<std::string_view> values) {
-    key_.clear();
-    for (const std::string_view value : values) key_.append(value).push_back('\0');
-    prometheus::Counter*& counter = known_[key_];
-    if (counter == nullptr) {
-      prometheus::Labels labels;
-      for (std::size_t i = 0; i < labels_.size(); ++i) labels.emplace(labels_[i], values.begin()[i]);
-      counter = &family_.Add(labels);
-    }
-    return *counter;
-  }
-
- private:
-  prometheus::Family<prometheus::Counter>& family_;
-  std::vector<std::string> labels_;
-  std::unordered_map<std::string, prometheus::Counter*> known_;
-  std::string key_;
-};
-
 // A tenant's Application may name any project, existing or not.
 std::string_view project_label(std::string_view project, const Snapshot& snapshot) {
   return snapshot.projects->find(project) != nullptr ? project : "";
@@ -94,6 +68,32 @@ void add_policies(prometheus::Registry& registry, const ProjectIndex& index) {
 }
 
 }  // namespace
+
+// A family of counters, found by their labels' values: Family::Add() builds a map of strings at every call.
+class Counters {
+ public:
+  Counters(prometheus::Registry& registry, const std::string& name, const std::string& help,
+           std::vector<std::string> labels)
+      : family_(add_family(prometheus::BuildCounter(), registry, name, help)), labels_(std::move(labels)) {}
+
+  prometheus::Counter& at(std::initializer_list<std::string_view> values) {
+    key_.clear();
+    for (const std::string_view value : values) key_.append(value).push_back('\0');
+    prometheus::Counter*& counter = known_[key_];
+    if (counter == nullptr) {
+      prometheus::Labels labels;
+      for (std::size_t i = 0; i < labels_.size(); ++i) labels.emplace(labels_[i], values.begin()[i]);
+      counter = &family_.Add(labels);
+    }
+    return *counter;
+  }
+
+ private:
+  prometheus::Family<prometheus::Counter>& family_;
+  std::vector<std::string> labels_;
+  std::unordered_map<std::string, prometheus::Counter*> known_;
+  std::string key_;
+};
 
 struct Metrics::State {
   void count_attribution(const Attribution& attribution) {
