@@ -36,6 +36,8 @@ Result<Worker> Worker::start(const WorkerRole& role) {
   SocketPair sockets = TRY(make_socket_pair());
   // libjq loads $HOME/.jq. ASan's own memory makes an address space limit useless, so it gets limits of its own.
   std::vector<std::string> environment = {"HOME=/nonexistent", "TZ=UTC"};
+  // A call frees thousands of small blocks that the next one wants again; glibc would keep 7 of each size.
+  environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.tcache_count=2048");
 #ifdef PROJECTGATE_SANITIZED
   environment.emplace_back("ASAN_OPTIONS=max_allocation_size_mb=256:allocator_may_return_null=1:quarantine_size_mb=8");
   const int error_output = STDERR_FILENO;

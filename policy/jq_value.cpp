@@ -1,13 +1,28 @@
 #include "policy/jq_value.h"
 
+#include <array>
+
 #include "base/limits.h"
 
 namespace projectgate {
 namespace {
 
-jv unpack_string(PackedReader& in) {
-  const std::string_view text = in.take_text();
+jv make_string(std::string_view text) {
   return jv_string_sized(text.data(), static_cast<int>(text.size()));
+}
+
+// Objects use the same few keys over and over. One that is kept costs no allocation, UTF-8 check or hash.
+jv make_key(std::string_view text) {
+  struct Kept {
+    std::string text;
+    JqValue key;
+  };
+  constexpr std::size_t longest = 64;
+  static std::array<Kept, 4096> keys;
+  if (text.empty() || text.size() > longest) return make_string(text);
+  Kept& kept = keys[std::hash<std::string_view>{}(text) % keys.size()];
+  if (kept.text != text) kept = {std::string(text), JqValue(make_string(text))};
+  return kept.key.copy();
 }
 
 jv unpack_jv(PackedReader& in, std::size_t depth) {
@@ -21,7 +36,7 @@ jv unpack_jv(PackedReader& in, std::size_t depth) {
     case PackedTag::number:
       return jv_number(in.take<double>());
     case PackedTag::string:
-      return unpack_string(in);
+      return make_string(in.take_text());
     case PackedTag::array: {
       const std::uint32_t count = in.take_count();
       jv array = jv_array_sized(static_cast<int>(std::min<std::uint32_t>(count, 1024)));
@@ -31,7 +46,7 @@ jv unpack_jv(PackedReader& in, std::size_t depth) {
     case PackedTag::object: {
       jv object = jv_object();
       for (std::uint32_t left = in.take_count(); left > 0 && in.intact(); --left) {
-        const jv key = unpack_string(in);
+        const jv key = make_key(in.take_text());
         object = jv_object_set(object, key, unpack_jv(in, depth + 1));
       }
       return object;
@@ -53,7 +68,7 @@ JqValue unpack_value(PackedReader& in) {
 }
 
 JqValue unpack_text(PackedReader& in) {
-  return JqValue(unpack_string(in));
+  return JqValue(make_string(in.take_text()));
 }
 
 }  // namespace projectgate

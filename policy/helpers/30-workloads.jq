@@ -1,21 +1,27 @@
 # A Pod is its own template. A Rollout with a workloadRef has none: the workload that it names is judged by itself.
 def podtemplate:
-  (if type == "object" then "\(.apiVersion) \(.kind)" else "" end) as $type
-  | if $type == "apps/v1 Deployment" then .spec.template
-    elif $type == "v1 Pod" then .
-    elif $type == "batch/v1 CronJob" then .spec.jobTemplate.spec.template
-    elif $type == "v1 PodTemplate" then .template
-    elif $type == "apps/v1 StatefulSet" or $type == "apps/v1 DaemonSet" or $type == "apps/v1 ReplicaSet"
-      or $type == "batch/v1 Job" or $type == "v1 ReplicationController" or $type == "argoproj.io/v1alpha1 Rollout"
+  (if type == "object" then .apiVersion else null end) as $version
+  | if $version == "apps/v1"
+      and (.kind == "Deployment" or .kind == "StatefulSet" or .kind == "DaemonSet" or .kind == "ReplicaSet")
+    then .spec.template
+    elif $version == "v1" and .kind == "Pod" then .
+    elif $version == "batch/v1" and .kind == "CronJob" then .spec.jobTemplate.spec.template
+    elif $version == "v1" and .kind == "PodTemplate" then .template
+    elif ($version == "batch/v1" and .kind == "Job") or ($version == "v1" and .kind == "ReplicationController")
+      or ($version == "argoproj.io/v1alpha1" and .kind == "Rollout")
     then .spec.template
     else _unknown_kind("podspec"; "a known workload")
     end;
 
 def podspec: podtemplate | .spec;
 
-def containers: podspec | (.containers, .initContainers, .ephemeralContainers) | values[];
+def _items: if . == null then empty else .[] end;
 
-def images: (containers | .image), (podspec | .volumes | values[] | .image | values | .reference);
+def _containers: (.containers, .initContainers, .ephemeralContainers) | _items;
+
+def containers: podspec | _containers;
+
+def images: podspec | (_containers | .image), (.volumes | _items | .image | if . == null then empty else .reference end);
 
 def image:
   _text("image") as $reference

@@ -23,25 +23,35 @@ def _rounded_up_to_nanos($exponent):
 
 # The digits and the exponent become a number in one step, so equal quantities give the very same double.
 # Multiplying would not: 700 * 0.001 is more than 0.7.
+def _any_quantity:
+  _text("quantity") as $text
+  | _unsigned
+  | (explode | map(. == 46 or (. >= 48 and . <= 57)) + [false] | index(false)) as $length
+  | (.[:$length] | split(".")) as [$whole, $fraction, $extra]
+  | (.[$length:] | _quantity_scale) as [$decimal, $binary]
+  | ("" + $whole + $fraction)
+  | if . == "" or $extra != null or $decimal == null
+    then error("quantity: \($text | tojson) is not a quantity, such as 500m or 2Gi")
+    else .
+    end
+  | ($decimal - ($fraction | length)) as $exponent
+  | if $exponent < -9 then reduce range($binary) as $_ (.; _digits_times_1024) | _rounded_up_to_nanos($exponent)
+    else ("\(.)e\($exponent)" | tonumber) * pow(1024; $binary)
+    end
+  | if $binary > 0 and . > 9223372036854775807 then pow(2; 63) else . end
+  | if $text | startswith("-") then 0 - . else . end;
+
+# Nearly all are a short whole number with Ki, Mi, Gi, m or nothing after it. Those take half the time.
 def quantity:
   if type == "number" then .
+  elif type != "string" or length > 9 then _any_quantity
   else
-    _text("quantity") as $text
-    | _unsigned
-    | (explode | map(. == 46 or (. >= 48 and . <= 57)) + [false] | index(false)) as $length
-    | (.[:$length] | split(".")) as [$whole, $fraction, $extra]
-    | (.[$length:] | _quantity_scale) as [$decimal, $binary]
-    | ("" + $whole + $fraction)
-    | if . == "" or $extra != null or $decimal == null
-      then error("quantity: \($text | tojson) is not a quantity, such as 500m or 2Gi")
-      else .
+    {Ki: 1024, Mi: 1048576, Gi: 1073741824}[.[-2:]] as $unit
+    | (if $unit then .[:-2] else rtrimstr("m") end) as $digits
+    | if $digits | _is_digits
+      then ($digits | tonumber) * ($unit // 1) / (if endswith("m") then 1000 else 1 end)
+      else _any_quantity
       end
-    | ($decimal - ($fraction | length)) as $exponent
-    | if $exponent < -9 then reduce range($binary) as $_ (.; _digits_times_1024) | _rounded_up_to_nanos($exponent)
-      else ("\(.)e\($exponent)" | tonumber) * pow(1024; $binary)
-      end
-    | if $binary > 0 and . > 9223372036854775807 then pow(2; 63) else . end
-    | if $text | startswith("-") then 0 - . else . end
   end;
 
 # Whole units and billionths are added apart, as integers, so that 100m and 200m make exactly 300m.
