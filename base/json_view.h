@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/field_selection.h"
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/packed.h"
@@ -46,6 +47,8 @@ class JsonView {
   Json to_json() const;
   // Appends the form in which values travel to a worker. Leaves out `metadata.managedFields`.
   void pack(PackedWriter& out) const;
+  // The same, of no more than one of `selections` needs.
+  void pack(PackedWriter& out, std::vector<const FieldSelection*> selections) const;
 
  private:
   friend struct JsonViewAccess;

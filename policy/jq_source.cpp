@@ -184,6 +184,12 @@ Result<JqText> prepare_rule(std::string_view source, const JqDefinitions& defini
   return rule;
 }
 
+std::string with_helpers(const JqText& rule) {
+  JqText program = rule;
+  all_helpers().prepend_to(program);
+  return program.text;
+}
+
 std::string bundle_rules(std::span<const JqText* const> rules) {
   JqText program{".[1] | "};
   for (const JqText* rule : rules) {

@@ -80,7 +80,8 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
       pending.rule->error = refusal.error().message;
       pending.cached->reset();
     } else {
-      *pending.rule = {*refusal, refusal->empty() ? bundle : nullptr, number++, pending.text.variables};
+      *pending.rule = {*refusal, refusal->empty() ? bundle : nullptr, number++, pending.text.variables,
+                       reach_of(with_helpers(pending.text))};
     }
   }
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/worker_pool.h"
+#include "policy/jq_reach.h"
 #include "policy/jq_source.h"
 #include "policy/rule_engine.h"
 
@@ -27,6 +28,7 @@ struct CompiledRule {
   std::shared_ptr<const RuleBundle> bundle = {};
   std::uint32_t number = 0;
   RuleVariables variables = {};
+  JqReach reach = {};
 };
 
 // Keeps one worker, the template, that holds every compiled rule and runs none. The workers that do run rules are

@@ -11,6 +11,8 @@ struct BatchNeeds {
   std::size_t rules = 0;
   std::uint32_t generation = 0;
   RuleVariables variables;
+  std::vector<const FieldSelection*> object;
+  std::vector<const FieldSelection*> old_object;
   const CompiledRule* broken = nullptr;
 
   bool reads(RuleVariable variable) const { return variables[static_cast<std::size_t>(variable)]; }
@@ -22,6 +24,10 @@ BatchNeeds needs_of(const RuleBatch& batch) {
     for (const CompiledRule* rule : chain.rules) {
       ++needs.rules;
       needs.variables |= rule->variables;
+      needs.object.push_back(&rule->reach.object);
+      if (rule->variables[static_cast<std::size_t>(RuleVariable::old_object)]) {
+        needs.old_object.push_back(&rule->reach.old_object);
+      }
       if (rule->bundle) {
         needs.generation = std::max(needs.generation, rule->bundle->id);
       } else {
@@ -61,8 +67,8 @@ PackedWriter run_message(const Request& request, const RuleBatch& batch, const B
   PackedWriter out;
   out.put(JqMessage::run);
   out.put(RunOptions{batch.want_values, request.is_secret()});
-  request.subject().pack(out);
-  (needs.reads(RuleVariable::old_object) ? request.old_object : JsonView()).pack(out);
+  request.subject().pack(out, needs.object);
+  (needs.reads(RuleVariable::old_object) ? request.old_object : JsonView()).pack(out, needs.old_object);
   out.put_text(name_of(request.operation));
   out.put_text(request.user);
   out.put_count(needs.reads(RuleVariable::groups) ? request.groups.size() : 0);

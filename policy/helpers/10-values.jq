@@ -26,7 +26,4 @@ def _unknown_kind($helper; $wanted):
 
 # path() refuses a constant such as "spec.replicas", which would never differ.
 def changed(f):
-  [path(f)] as $paths
-  | if $oldObject == null then any(getpath($paths[]); . != null)
-    else [getpath($paths[])] != [$oldObject | f]
-    end;
+  [path(f)] as $_ | if $oldObject == null then any(f; . != null) else [f] != [$oldObject | f] end;
