@@ -65,6 +65,8 @@ Result<httplib::Request> outgoing_request(const Url& url, const HttpRequest& req
   return outgoing;
 }
 
+}  // namespace
+
 // Carries one request at a time.
 class Connection {
  public:
@@ -166,8 +168,6 @@ class Connection {
   bool cut_ = false;
   std::unique_ptr<httplib::ClientImpl> client_;
 };
-
-}  // namespace
 
 struct HttpClient::State {
   std::unique_ptr<Connection> take_idle() {

@@ -12,7 +12,6 @@
 #include "live/watched_documents.h"
 
 namespace projectgate::live {
-namespace {
 
 // Joins the two halves of a snapshot, which change at their own pace.
 class Assembly {
@@ -53,6 +52,8 @@ class Assembly {
   std::optional<ApplicationIndex> applications_;
   std::shared_ptr<const Snapshot> published_;
 };
+
+namespace {
 
 kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void()> on_current) {
   const auto incoming = std::make_shared<ApplicationIndex>();
