@@ -11,6 +11,7 @@
 #include "cli/script_flags.h"
 #include "cli/terminal.h"
 #include "lua/discovery.h"
+#include "lua/secret_values.h"
 
 namespace projectgate::cli {
 namespace {
@@ -80,6 +81,14 @@ void warn_if_disabled(lua::Runner& runner, const ScriptSubject& subject, const s
   }
 }
 
+// A script may copy a Secret's value to where no mask covers it: an annotation, or an object of another kind.
+void hide_copied_values(lua::Write& write, const Json& source) {
+  write.before = std::make_shared<const Json>(lua::without_copied_values(*write.before, source));
+  write.after = std::make_shared<const Json>(lua::without_copied_values(*write.after, source));
+  if (write.kind == lua::Output::Kind::create) write.label = lua::without_secret_values(write.label, source);
+  for (Finding& finding : write.findings) finding.message = lua::without_secret_values(finding.message, source);
+}
+
 Json writes_as_json(const std::vector<lua::Write>& writes, bool applying) {
   Json operations = Json::array();
   for (const lua::Write& write : writes) {
@@ -127,6 +136,7 @@ Result<Exit> run_named_action(const ActionFlags& flags) {
     if (lua::all_allowed(writes)) applied = lua::apply_writes(*subject.cluster, source, writes);
   }
 
+  for (lua::Write& write : writes) hide_copied_values(write, source);
   if (flags.script.output == "json") {
     print_json(writes_as_json(writes, flags.apply));
   } else {

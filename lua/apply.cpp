@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lua/merge_patch.h"
+#include "lua/secret_values.h"
 
 namespace projectgate::lua {
 namespace {
@@ -45,7 +46,8 @@ kube::ApiResult<Json> send_step(const kube::Client& client, Step step, std::stri
 
 std::string explain_refusal(const kube::ApiError& error, const Step& step, const Json& source) {
   const bool conflict = error.status == 409 && step.kind == Output::Kind::patch;
-  return without_secret_values(error.message, source) + (conflict ? " (it changed after it was read)" : "");
+  return without_secret_values(without_secret_values(error.message, source), step.body) +
+         (conflict ? " (it changed after it was read)" : "");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lua/go_fields.h"
+#include "lua/secret_values.h"
 
 namespace projectgate::lua {
 
@@ -53,6 +54,7 @@ Result<std::vector<OfferedAction>> discover_actions(Runner& runner, const Catalo
       if (by_name.contains(name)) continue;
       auto action = read_offered_action(name, fields);
       if (!action) return fail_at({script.origin}, "{}", action.error().message);
+      action->display_name = without_secret_values(action->display_name, object);
       by_name.emplace(name, std::move(*action));
     }
   }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lua/go_fields.h"
+#include "lua/secret_values.h"
 
 namespace projectgate::lua {
 

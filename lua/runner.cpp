@@ -2,11 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 #include "base/limits.h"
 #include "base/text.h"
 #include "lua/sandbox.h"
+#include "lua/secret_values.h"
 
 // A request is a line of settings and a line with the object, both JSON, then the script's bytes.
 // A reply is lines of JSON, each after one of the tags below.
@@ -103,29 +102,6 @@ Result<Json> Runner::run(const Script& script, const Json& object, const Params&
     if (options.print) options.print(without_secret_values(text_at(value, {}), object));
   }
   return fail_at({script.origin}, "{}", describe_ending(reply.ending));
-}
-
-std::string without_secret_values(std::string text, const Json& object) {
-  if (text_at(object, {"kind"}) != "Secret" || text_at(object, {"apiVersion"}) != "v1") return text;
-  std::vector<std::string> values = {
-      text_at(object, {"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"})};
-  for (const auto& [key, value] : text_map_at(object, {"stringData"})) values.push_back(value);
-  for (const auto& [key, value] : text_map_at(object, {"data"})) {
-    values.push_back(value);
-    values.push_back(base64_decode(value).value_or(""));
-  }
-  // Longest first, since one value may hold another.
-  std::sort(values.begin(), values.end(), [](const auto& a, const auto& b) { return a.size() > b.size(); });
-  for (const std::string& value : values) {
-    if (value.empty()) break;
-    std::string blanked;
-    std::size_t from = 0;
-    for (std::size_t at = 0; (at = text.find(value, from)) != std::string::npos; from = at + value.size()) {
-      blanked.append(text, from, at - from).append("***");
-    }
-    text = blanked.append(text, from);
-  }
-  return text;
 }
 
 }  // namespace projectgate::lua

@@ -32,7 +32,4 @@ class Runner {
   std::optional<Worker> worker_;
 };
 
-// `text`, with the values of `object` blanked out if that is a Secret.
-std::string without_secret_values(std::string text, const Json& object);
-
 }  // namespace projectgate::lua

@@ -168,6 +168,10 @@ def test_print_goes_to_stderr_escaped_and_bounded(run):
 
 
 @pytest.mark.parametrize("script", ['obj.data.copy = obj.data.key return obj',
+                                    "obj.metadata.annotations = {copy = 'was ' .. obj.data.key} return obj",
+                                    "obj.metadata.labels = {[obj.data.key] = 'copy'} return obj",
+                                    """return {{operation = "create", resource = {apiVersion = "v1", kind = "ConfigMap",
+                                                metadata = {name = "copy" .. obj.data.key}, data = obj.data}}}""",
                                     "print(obj.data.key) error(obj.data.key)"])
 @pytest.mark.parametrize("output", ["text", "json"])
 def test_the_values_of_a_secret_are_never_shown(projectgate, tmp_path, script, output):
@@ -175,3 +179,9 @@ def test_the_values_of_a_secret_are_never_shown(projectgate, tmp_path, script, o
     result = projectgate(*action_arguments(tmp_path, script, secret), "-o", output)
     assert "copy" in result.stdout or "action.lua:1: ***" in result.stderr
     assert "aHVudGVyMg" not in result.stdout + result.stderr
+
+
+def test_a_short_secret_value_garbles_nothing_that_the_action_left_alone(projectgate, tmp_path):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": WIDGET["metadata"], "stringData": {"key": "e"}}
+    result = projectgate(*action_arguments(tmp_path, "return obj", secret), "-o", "json")
+    assert resource(result) == {**secret, "stringData": {"key": "********"}}
