@@ -22,6 +22,19 @@ void check_operation_name(const JqValue& variable, const JqValue& other, const R
   }
 }
 
+// A rule that has given the param a default, or tests it first, expects it to be absent or of another type.
+void check_limit_param(const JqValue& param, const JqValue& other, const RuleUnderCheck& rule, const Reporter& report) {
+  const bool is_plain_param = param.parent && param.parent->path == "$params" && param.shapes.size() == 1;
+  if (!is_plain_param || !other.is(Schema::Type::number) || other.name == "quantity" || is_guarded(param, rule)) return;
+  if (param.constant.is_string()) {
+    report.add(Severity::error, "constant-comparison",
+               "{} is a string, which is greater than every number; write the param without quotes", param.quoted());
+  } else if (param.constant.is_null()) {
+    report.add(Severity::warning, "missing-value",
+               "{} is not set, and null is less than every number; add it to `params`", param.quoted());
+  }
+}
+
 }  // namespace
 
 void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& report) {
@@ -30,6 +43,10 @@ void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& repor
     if (!is_equality(test.op) && !is_ordering(test.op)) continue;
     check_operation_name(test.left, test.right, report);
     check_operation_name(test.right, test.left, report);
+    if (is_ordering(test.op)) {
+      check_limit_param(test.left, test.right, rule, report);
+      check_limit_param(test.right, test.left, rule, report);
+    }
     const auto left = sure_type_of(test.left);
     const auto right = sure_type_of(test.right);
     if (left.empty() || right.empty() || left == right) continue;

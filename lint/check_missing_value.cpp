@@ -22,10 +22,6 @@ bool is_among(const JqValue& field, const Names& names) {
   return std::find(names.begin(), names.end(), field.name) != names.end();
 }
 
-bool is_literal(const JqNode& node, std::string_view word) {
-  return node.kind == JqNode::Kind::call && node.text == word;
-}
-
 void check_null_is_less(const JqFacts::Binary& test, const RuleUnderCheck& rule, const Reporter& report) {
   const JqValue& lesser = test.op[0] == '<' ? test.left : test.right;
   if (!lesser.optional || !lesser.is(Schema::Type::number) || lesser.path.empty()) return;

@@ -54,6 +54,7 @@ std::string path_fix(const JqValue& owner, const std::string& name) {
     return fmt::format("{} is a list, so test its items, as in `all({}[]; {} ...)`", owner.quoted(), path_or_dot(owner),
                        path_to_field(".", name));
   }
+  if (owner.is(Schema::Type::string) && !owner.parent) return fmt::format("{} is a string", owner.quoted());
   if (!owner.may_be(Schema::Type::object) && owner.parent && !declares(*owner.parent, owner.name)) {
     return fmt::format("a key with dots needs quotes, as in `{}`",
                        path_to_field(path_or_dot(*owner.parent), owner.name + "." + name + "..."));

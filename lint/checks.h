@@ -69,6 +69,9 @@ bool is_guarded(const JqValue& field, const RuleUnderCheck& rule);
 inline bool is_literal_glob(std::string_view pattern) {
   return pattern.find_first_of("*?[\\") == std::string_view::npos;
 }
+inline bool is_literal(const JqNode& node, std::string_view word) {
+  return node.kind == JqNode::Kind::call && node.text == word;
+}
 inline bool is_ordering(std::string_view op) {
   return op == "<" || op == "<=" || op == ">" || op == ">=";
 }

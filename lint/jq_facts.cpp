@@ -1,6 +1,7 @@
 #include "lint/jq_facts.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "base/limits.h"
@@ -13,6 +14,9 @@ namespace {
 constexpr std::size_t most_steps = 4000;
 // No real path is this long, and each step copies its path.
 constexpr std::size_t longest_path = 400;
+
+constexpr auto text_variables =
+    std::to_array<std::string_view>({"$operation", "$user", "$namespace", "$project", "$app"});
 
 // One name, and through `outer` all the others that are visible beside it.
 struct Scope {
@@ -53,7 +57,7 @@ class FactGatherer {
     }
     JqValue object = inputs_.object;
     object.path = ".";
-    facts_.result = follow(rule, object, scope);
+    facts_.result = tested(follow(rule, object, scope));
     return gave_up_ ? JqFacts{} : std::move(facts_);
   }
 
@@ -123,6 +127,11 @@ class FactGatherer {
     return value;
   }
 
+  JqValue tested(JqValue value) {
+    facts_.tests_assignment |= value.assigned;
+    return value;
+  }
+
   JqValue built_from(const JqNode& node, Type type, const JqValue& input, const Scope* scope) {
     JqValue value = value_of_type(type);
     for (const auto& part : node.children) value = for_each_of(follow(part, input, scope), std::move(value));
@@ -134,6 +143,9 @@ class FactGatherer {
   JqValue variable(const std::string& name, const Scope* scope) {
     if (const Scope* bound = look_up(scope, name)) return bound->value;
     JqValue value = name == "$oldObject" ? inputs_.object : JqValue{};
+    if (std::find(text_variables.begin(), text_variables.end(), name) != text_variables.end()) {
+      value = value_of_type(Type::string);
+    }
     if (name == "$params") value.constant = inputs_.params;
     value.path = name;
     return read(std::move(value));
@@ -169,7 +181,7 @@ class FactGatherer {
   }
 
   JqValue conditional(const JqNode& node, const JqValue& input, const Scope* scope) {
-    const JqValue condition = follow(node.children[0], input, scope);
+    const JqValue condition = tested(follow(node.children[0], input, scope));
     const JqValue then = follow(node.children[1], input, scope);
     return for_each_of(condition, either(then, follow(node.children[2], input, scope)));
   }
@@ -178,9 +190,10 @@ class FactGatherer {
     const std::string& op = node.text;
     const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
     // An assignment makes an object of a shape that no schema has.
-    if (!is_test && op.ends_with('=')) return {};
+    if (!is_test && op.ends_with('=')) return {.assigned = op == "="};
     const JqValue left = follow(node.children[0], input, scope);
     const JqValue right = follow(node.children[1], input, scope);
+    facts_.tests_assignment |= (op == "and" || op == "or") && (left.assigned || right.assigned);
     facts_.binaries.push_back({op, left, right, &node.children[1]});
     if (op != "," && op != "//") {
       JqValue result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
@@ -216,11 +229,13 @@ class FactGatherer {
     if (node.text == "has" && node.children.size() == 1 && node.children[0].kind == Kind::string) {
       access(input, node.children[0].text, scope);
     }
+    if (node.text == "not") tested(input);
+    const bool takes_test = node.text == "all" || node.text == "any" || node.text == "select";
     JqFacts::Call fact{node.text, input, {}};
     JqValue result = result_of_call(node.text, node.children.size(), input, [&](std::size_t i, const JqValue& given) {
       JqValue argument = follow(node.children[i], given, scope);
       if (i == 0) fact.argument = argument;
-      return argument;
+      return takes_test && i + 1 == node.children.size() ? tested(argument) : argument;
     });
     facts_.calls.push_back(std::move(fact));
     return read(std::move(result));

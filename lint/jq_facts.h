@@ -32,7 +32,8 @@ struct JqFacts {
   std::vector<Access> accesses;
   std::vector<Binary> binaries;
   std::vector<Call> calls;
-  std::vector<JqValue> reads;  // every value that has a path
+  std::vector<JqValue> reads;     // every value that has a path
+  bool tests_assignment = false;  // what `=` gives is taken for true or false
 
   bool calls_function(std::string_view name) const;
   // A rule that asks what it has been given may have branches that are meant for something else.

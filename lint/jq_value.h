@@ -22,6 +22,7 @@ struct JqValue {
   bool optional = false;                        // it is a field that an object may lack
   bool several = false;                         // there may be more outputs than one
   bool filtered = false;                        // there may be none, on account of `select` or `empty`
+  bool assigned = false;                        // it is what `=` gives
 
   // Whether it is sure to be of that type, unless it is null.
   bool is(Schema::Type type) const;

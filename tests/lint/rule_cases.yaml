@@ -38,6 +38,15 @@ apps/Deployment:
   - 'def containers: [1]; containers | length == 1'
   - '(try (.metadata.labels.size | tonumber) catch 0) < 5 # .spec.nothing'
   - at_most(.spec.replicas; 5) and template != null
+  - '(.spec.replicas = 0) == ($oldObject | .spec.replicas = 0)'
+  - 'all(.spec.replicas = 0; .spec != null)'
+  - all(containers; .securityContext.runAsNonRoot // (0 < .securityContext.runAsUser))
+  - all(containers; .securityContext.runAsNonRoot // .securityContext.runAsUser > 0)
+  - .spec.replicas <= $params.count and .spec.replicas >= ($params.fewest // 1)
+  - $params.ceiling == null or .spec.replicas <= $params.ceiling
+  - .spec.replicas <= ($params.quoted | tonumber)
+  - '($user | startswith("system:")) and $namespace == $project and $app != null'
+  - all(images; contains("@sha256:") or test("^ghcr\\.io/") or test("^quay\\.io/acme/web(:|@)"))
   - [.spec.replica <= 5, unknown-path, "did you mean `.spec.replicas`?"]
   - [.spec.Replicas != 0, unknown-path, "did you mean `.spec.replicas`?"]
   - ['all(.spec.containers[]; true)', unknown-path, "`.spec.template.spec.containers`"]
@@ -64,6 +73,15 @@ apps/Deployment:
   - [.spec.replicas, not-boolean, true or false]
   - ['[images] | map(. != "")', not-boolean, true or false]
   - [.spec.replicas // 1 <= 5, not-boolean, "(.spec.replicas // DEFAULT)"]
+  - ['all(containers; .securityContext.runAsUser // 0 > 0)', not-boolean, only the default]
+  - ['all(containers; .securityContext.privileged // false == false and true)', not-boolean, only the default]
+  - [.spec.replicas = 1, not-boolean, "`==`"]
+  - ['all(containers; .securityContext.privileged = false)', not-boolean, "`==`"]
+  - ['if .metadata.name = "web" then true else false end', not-boolean, "`==`"]
+  - ['.metadata.name = "web" | not', not-boolean, "`==`"]
+  - [.spec.replicas <= $params.quoted, constant-comparison, without quotes]
+  - [.spec.replicas >= $params.fewest, missing-value, add it to]
+  - [$user.username != "x", unknown-path, "`$user` is a string"]
   - [podspec.automountServiceAccountToken, not-boolean, "== true"]
   - ['all(containers; .resources.limits.memory <= "2Gi")', quantity-as-string, as strings]
   - ['all(containers; (.resources.limits.cpu // "0") <= 2)', quantity-as-string, as strings]
@@ -83,6 +101,8 @@ apps/Deployment:
   - ['all(images; startswith("ghcr.io"))', loose-match, ghcr.io.example.com/app]
   - ['all(containers; .image | startswith("ghcr.io/acme"))', loose-match, ghcr.io/acme-other]
   - ['all(images; startswith($params.host))', loose-match, quay.io.example.com]
+  - ['all(images; test("^ghcr\\.io"))', loose-match, ghcr.io.example.com/app]
+  - ['all(images; contains("ghcr.io/acme/"))', loose-match, example.com/ghcr.io/acme/]
   - ['all(images; contains(":"))', loose-match, "image | .tag"]
 batch/Job:
   - .spec.activeDeadlineSeconds != null and .spec.activeDeadlineSeconds <= 600

@@ -91,7 +91,8 @@ RULE_CASES = [(kind, *([case] if isinstance(case, str) else case))
 def rule_problems(projectgate):
     """Of all cases at once, since each run of libjq's compiler is slow."""
     return problems_of(projectgate, project_policy(
-        "cases", params={"memory": "2Gi", "host": "quay.io"}, require=[entry(*case[:2]) for case in RULE_CASES],
+        "cases", params={"memory": "2Gi", "host": "quay.io", "count": 5, "quoted": "5"},
+        require=[entry(*case[:2]) for case in RULE_CASES],
         defs="def at_most(f; $most): f <= $most; def template: .spec.jobTemplate // .spec.template;"
              "def misspelt: .spec.pausd != true;"))
 
@@ -174,6 +175,13 @@ NO_WEBHOOKS = {"clusterResourceBlacklist": [entry("admissionregistration.k8s.io/
     (destinations("argocd"), {}, "Argo CD's namespace"),
     (destinations("argocd"), CHILD_APPS, ""),
     (destinations("argocd"), {**CHILD_APPS, "mode": "warn"}, "Argo CD's namespace"),
+    (destinations("argocd"), {"namespaceResourceWhitelist": [entry("batch/Job")]}, "Job in Argo CD's"),
+    (destinations("argocd"), {"namespaceResourceWhitelist": [entry("argoproj.io/ApplicationSet")]}, "ApplicationSet"),
+    (destinations("argocd"), {"require": [entry("*/*", ".metadata.labels.team != null")]}, "Argo CD's namespace"),
+    (destinations("argocd"), {"namespaceResourceWhitelist": [entry("apps/*", "all(images; . != null)")]}, "Deployment"),
+    (destinations("argocd"), {"require": [entry("*/*", '$namespace != "argocd"')]}, ""),
+    (destinations("argocd"), {"namespaceResourceBlacklist": [EVERYTHING | {"namespace": "argocd"}]}, ""),
+    (destinations("argocd"), {"use": ["app-of-apps"], "namespaceResourceWhitelist": [entry("argoproj.io/App*")]}, ""),
 ])
 def test_a_project_that_can_switch_the_gate_off_is_named(projectgate, spec, policy, words):
     problems = problems_of(projectgate, project(**spec), project_policy("team-a", **policy))
