@@ -51,7 +51,7 @@ def write_repeatedly(cluster: Cluster, token: str, namespace: str) -> Outcome:
 
 def measure_apiserver(stage: Stage) -> list[Section]:
     fleet = make_fleet(stage.scratch, len(NAMESPACES))
-    with Cluster(stage.scratch) as cluster, contestants.projectgate(stage, fleet) as gate, \
+    with Cluster(stage.scratch, ["--allow-privileged"]) as cluster, contestants.projectgate(stage, fleet) as gate, \
             contestants.opa(stage, fleet) as opa:
         account = CONTROLLER.split(":")[2:]
         cluster.api.namespaces("argocd", *NAMESPACES.values())

@@ -1,7 +1,6 @@
 """Many projects, and many distinct rules."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from statistics import median
 
 from bench import contestants
@@ -33,15 +32,15 @@ def many_projects(stage: Stage) -> Section:
 
 
 def send_during_change(gate: Contestant, fleet: Fleet, samples: list[Sample], variant: str) -> Outcome:
+    """The worst of the runs that it takes until the change is in force."""
     reloads = gate.process.logs().count('"reloaded"')
-    with ThreadPoolExecutor(1) as background:
-        sending = background.submit(gate.send, samples, 3, rate=RATE)
-        time.sleep(0.5)
-        fleet.write("team-7", variant)
-        outcome = sending.result()
-    if gate.process.logs().count('"reloaded"') == reloads:
-        raise SystemExit("The policy was not reloaded while its latency was measured.")
-    return outcome
+    threading.Timer(0.5, fleet.write, ["team-7", variant]).start()
+    outcomes = []
+    while gate.process.logs().count('"reloaded"') == reloads:
+        if len(outcomes) == 20:
+            raise SystemExit("The changed policy was not loaded within a minute.")
+        outcomes.append(gate.send(samples, 3, rate=RATE))
+    return max(outcomes, key=lambda outcome: outcome.p99)
 
 
 def many_rules(stage: Stage) -> Section:

@@ -16,7 +16,7 @@ spec:
     - {message: replicas, expression: "object.spec.replicas <= 10"}
     - {message: team-label, expression: "object.metadata.?labels.?team.orValue('') == request.namespace"}
     - {message: unprivileged, expression: "variables.containers.all(c, !c.?securityContext.?privileged.orValue(false))"}
-    - {message: non-root, expression: "variables.pod.?securityContext.?runAsNonRoot.orValue(false)"}
+    - {message: non-root, expression: "variables.pod.?securityContext.?runAsNonRoot.orValue(false) == true"}
     - {message: no-host-network, expression: "!variables.pod.?hostNetwork.orValue(false)"}
     - {message: no-host-path, expression: "variables.pod.?volumes.orValue([]).all(v, !has(v.hostPath))"}
     - message: memory-limit
