@@ -33,7 +33,7 @@ Suspects find_suspects(const Inquiry& inquiry, const ObjectLookup& lookup) {
   const auto of_action = [&] { return plausible(inquiry, suspects_of_action(inquiry, lookup), false); };
   if (inquiry.role == Role::server || !request.subresource.empty()) return of_action();
 
-  Suspects suspects = plausible(inquiry, suspects_of_sync(inquiry), !request.dry_run);
+  Suspects suspects = plausible(inquiry, suspects_of_sync(inquiry), true);
   if (inquiry.role == Role::controller) return suspects;
   // The account serves argocd-server too, so unless a sync accounts for the write, it may be an action.
   const bool is_sync = std::any_of(suspects.begin(), suspects.end(), [&](const Suspect& each) {
@@ -57,29 +57,39 @@ std::vector<Candidate> candidates_among(const Inquiry& inquiry, const Suspects& 
   return candidates;
 }
 
-void judge_ownership(const Inquiry& inquiry, const Suspects& suspects, Attribution& attribution) {
-  const Request& request = inquiry.request;
-  if (request.operation != Operation::update && request.operation != Operation::remove) return;
-  const auto managers = managers_of(inquiry);
-  const bool is_child =
-      std::any_of(suspects.begin(), suspects.end(), [](const Suspect& each) { return each.evidence == "owner"; });
-  attribution.adopts = managers.empty() && inquiry.is_tracked_kind() && !is_child;
+bool is_by_another_project(const Suspects& suspects, const Application& manager) {
+  return std::any_of(suspects.begin(), suspects.end(),
+                     [&](const Suspect& each) { return each.application->project != manager.project; });
+}
 
-  const Application* stamped = request.is_crd() ? nullptr : inquiry.stamped_on(request.old_object, inquiry.key);
-  const auto& candidates = attribution.candidates;
-  // Where two projects claim the object, neither's server-side diff is a takeover yet.
+std::optional<Candidate> wronged_manager(const Inquiry& inquiry, const Suspects& suspects,
+                                         const std::vector<const Application*>& managers) {
   if (inquiry.is_server_side_diff() && suspects.size() == 1 &&
       std::find(managers.begin(), managers.end(), suspects.front().application) != managers.end()) {
-    return;
+    return std::nullopt;
   }
+  const Request& request = inquiry.request;
+  const Application* stamped = request.is_crd() ? nullptr : inquiry.stamped_on(request.old_object, inquiry.key);
   for (const Application* manager : managers) {
-    const bool by_another = std::any_of(candidates.begin(), candidates.end(),
-                                        [&](const Candidate& each) { return each.project != manager->project; });
     // Listing is free, so it is a claim only where the project may write the object.
-    if (by_another && (manager == stamped || is_entitled(inquiry, *manager))) {
-      attribution.taken_from = inquiry.candidate(*manager, manager == stamped ? "tracking-id" : "resources");
-      return;
+    if (is_by_another_project(suspects, *manager) && (manager == stamped || is_entitled(inquiry, *manager))) {
+      return inquiry.candidate(*manager, manager == stamped ? "tracking-id" : "resources");
     }
+  }
+  return std::nullopt;
+}
+
+void judge_ownership(const Inquiry& inquiry, const Suspects& suspects, Attribution& attribution) {
+  if (inquiry.request.operation != Operation::update && inquiry.request.operation != Operation::remove) return;
+  const auto managers = managers_of(inquiry);
+  const auto parent =
+      std::find_if(suspects.begin(), suspects.end(), [](const Suspect& each) { return each.evidence == "owner"; });
+  if (!managers.empty()) {
+    attribution.taken_from = wronged_manager(inquiry, suspects, managers);
+  } else if (parent == suspects.end()) {
+    attribution.adopts = inquiry.is_tracked_kind();
+  } else if (is_by_another_project(suspects, *parent->application)) {
+    attribution.taken_from = inquiry.candidate(*parent->application, parent->evidence);
   }
 }
 

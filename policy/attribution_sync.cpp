@@ -31,7 +31,7 @@ void add_listers(const Inquiry& inquiry, const Application* stamped, Suspects& s
   for (const Application* application : inquiry.listing(inquiry.key)) {
     if (!application->is_active() && !inquiry.request.dry_run) continue;
     // A deletion removes only what bears the Application's stamp, and it can hang for ever.
-    const bool reaches_it = application->sync || application == stamped || !application->deleting;
+    const bool reaches_it = application->sync || application == stamped;
     suspects.push_back({application, "resources", reaches_it && inquiry.argocd_admits(*application)});
   }
 }
@@ -47,14 +47,18 @@ void add_destinations(const Inquiry& inquiry, Suspects& suspects) {
   }
 }
 
+bool is_removing_it(const Inquiry& inquiry, const Application& owner) {
+  const Request& request = inquiry.request;
+  if (request.operation != Operation::remove || request.is_crd() || !owner.is_active()) return false;
+  // A hook may be gone again before any list has it.
+  const JsonView annotations = request.old_object["metadata"]["annotations"];
+  return owner.would_remove(inquiry.hash) || annotations["argocd.argoproj.io/hook"].is_string() ||
+         annotations["helm.sh/hook"].is_string();
+}
+
 // Syncs that may be writing the object although their lists do not say so.
 void add_stale_lists(const Inquiry& inquiry, const Application* stamped, Suspects& suspects) {
-  const Request& request = inquiry.request;
-  // If its owner is removing it anyway, it matters little who did.
-  if (request.operation == Operation::remove && !request.is_crd() && stamped != nullptr && stamped->is_active() &&
-      stamped->would_remove(inquiry.hash)) {
-    return;
-  }
+  if (stamped != nullptr && is_removing_it(inquiry, *stamped)) return;  // then it matters little who did
   const auto add = [&](const Application* application) {
     if (!application->sync || !application->sync->stale_list) return;
     const bool able = application == stamped || could_leave_no_stamp(inquiry, *application->sync);
