@@ -141,6 +141,8 @@ Attribution attribute(const Request& request, const Snapshot& snapshot, const Ob
 
   const Inquiry inquiry(request, role, snapshot);
   const Suspects suspects = find_suspects(inquiry, lookup);
+  // A comparison diffs an object before it has saved the list that names it.
+  if (suspects.empty() && inquiry.is_server_side_diff()) return exempt_as("server-side-diff");
   if (suspects.empty()) return {.reason = why_unattributed(inquiry), .provisional = true};
   Attribution attribution{.kind = Attribution::Kind::attributed,
                           .candidates = candidates_among(inquiry, suspects),

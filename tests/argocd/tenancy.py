@@ -81,9 +81,10 @@ class App:
     """An Application with a repository of its own, driven through argocd-server as a user would."""
 
     def __init__(self, argocd: ArgoCD, repository: Repository, name: str, project: str, manifests: list[dict],
-                 options: tuple[str, ...] = (), **spec: Any):
+                 options: tuple[str, ...] = (), annotations: dict[str, str] | None = None, **spec: Any):
         self.argocd, self.api, self.repository, self.name = argocd, argocd.cluster.api, repository, name
         self.manifest = application(name, project, repository.url, **spec)
+        self.manifest["metadata"]["annotations"] = annotations or {}
         self.manifest["spec"].setdefault("syncPolicy", {})["syncOptions"] = [BACKGROUND, *options]
         self.publish(manifests)
 

@@ -127,6 +127,14 @@ def test_server_side_apply_and_diff_follow_a_client_side_sync(cluster, gate, dep
     assert live_value(cluster, "applied") == "2"
 
 
+def test_a_new_application_can_diff_a_crd_that_exists(cluster, deploy, ordinary):
+    cluster.api.apply(crd("Existing", "a.example.com"))
+    diffed = {"argocd.argoproj.io/compare-options": "ServerSideDiff=true"}
+    app = deploy("newcomer", "team-a", [crd("Existing", "a.example.com", "second")], annotations=diffed)
+    assert app.status()["sync"]["status"] == "OutOfSync" and not app.status().get("conditions")
+    app.sync()
+
+
 def run_action(app, obj, action):
     return app.request("POST", "/resource/actions/v2", {**app.wait_for_node(obj), "action": action})
 

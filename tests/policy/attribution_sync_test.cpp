@@ -181,6 +181,7 @@ TEST_CASE("a dry run needs no operation") {
       {"unlisted CRD", {App{"a", "team-a"}}, dry(updates(crd)), "unattributed"},
       {"anyone's dry run", {a, App{"p", "platform", {protected_crd}}}, dry(updates(protected_crd)), "a, p, takes from p"},
       {"that of a sync with Replace=true", {a, App{"p", "platform", {protected_crd}, compared_revision}}, dry(updates(protected_crd)), "p"},
+      {"a diff before the first list", {App{"a", "team-a"}}, diffs(updates(crd)), "exempt: server-side-diff"},
       {"a diff of a forbidden CRD", {a}, diffs(updates(protected_crd)), "a"},
       {"a diff while another syncs", {a, App{"p", "platform", {crd}, other_revision}}, diffs(updates(crd)), "a"},
       {"the owner's diff", {a, App{"b", "team-b", {web}}}, diffs(updates(web, "b", "b")), "b"},
