@@ -46,7 +46,6 @@ def markdown(sections: list[Section]) -> str:
 def machine() -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [os.uname().machine]
     versions = [" ".join(run(BINARY, "--version").stdout.split()), "OPA " + run("opa", "version").stdout.split()[1],
-                "conftest " + run("conftest", "--version").stdout.split()[1],
                 run("kube-apiserver", "--version").stdout.strip()]
     return f"Measured on {len(os.sched_getaffinity(0))} cores of {model[0]}, with {', '.join(versions)}."
 

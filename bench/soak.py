@@ -42,7 +42,7 @@ def send_batches(webhook: Webhook, samples: list[Sample], reviews: int) -> tuple
     for _ in range(BATCHES):
         outcome = try_load(Plan(webhook.port, "/validate", cases_of(samples), 600_000, count=reviews // BATCHES))
         if wrong := [surprise for surprise in outcome.surprises if not is_lost_worker(surprise)]:
-            raise SystemExit(f"Wrong answers: {wrong[:3]}")
+            raise SystemExit(f"Wrong answers: {wrong[:3]}. The slowest took {outcome.slowest:.0f} ms.")
         sent += outcome.count
         lost += sum(surprise["times"] for surprise in outcome.surprises)
         held["memory"].append(usage.memory_mib(webhook.pid))

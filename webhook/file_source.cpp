@@ -1,5 +1,7 @@
 #include "webhook/file_source.h"
 
+#include <malloc.h>
+
 #include "base/text.h"
 #include "https/file_watch.h"
 
@@ -22,7 +24,11 @@ Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>
   const auto load = [paths, context]() -> Result<https::FileWatch::Install> {
     auto snapshot = std::make_shared<const Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
     if (snapshot->projects->projects().empty()) return fail("there is no AppProject in {}", join(paths, ", "));
-    return [&feed = context.snapshots, snapshot] { feed.publish(snapshot); };
+    return [&feed = context.snapshots, snapshot] {
+      feed.publish(snapshot);
+      // The parsed files were many times the snapshot's size, and glibc would keep their pages.
+      malloc_trim(0);
+    };
   };
   auto watch = TRY(https::FileWatch::start("policies", paths, load));
   return std::make_unique<FileSource>(std::move(watch));
