@@ -1,11 +1,14 @@
 #include "policy/export.h"
 
+#include <nlohmann/json.hpp>
+
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "policy/refuse_problems.h"
 #include "policy/request.h"
 #include "policy/snapshot.h"
+#include "secrets/stock_syntax.h"
 
 namespace projectgate::cli {
 namespace {
@@ -65,7 +68,9 @@ Result<Exit> run_export(const std::vector<std::string>& paths) {
       if (exported.policy) TRY(policies.add(*exported.policy));
       projects.push_back(to_yaml(exported.project.value()));
     } else if (is_exported_kind(document, "argoproj.io", "Application")) {
-      applications.push_back(to_yaml(document.value()));
+      const Result<Json> stock = secrets::with_stock_references(document.value());
+      if (!stock) return fail_at(document.where, "{}", stock.error().message);
+      applications.push_back(to_yaml(*stock));
     }
   }
   std::vector<std::string> output = policies.texts();

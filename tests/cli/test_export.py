@@ -23,6 +23,10 @@ def project(name="team-a", **spec):
                spec={"destinations": [{"server": "*", "namespace": "*"}], **spec})
 
 
+def application(plugin):
+    return ref("argoproj.io/v1alpha1", "Application", "web", "argocd", spec={"project": "a", "source": {"plugin": plugin}})
+
+
 @pytest.fixture
 def export(projectgate):
     def run(*objects):
@@ -111,6 +115,14 @@ def test_names_and_messages_of_rules_are_kept(export):
     assert export(project(namespaceResourceWhitelist=[entry]))[0]["spec"]["namespaceResourceWhitelist"] == [entry]
 
 
+def test_plugin_references_become_values_that_the_stock_crd_accepts(export):
+    plugin = {"envFrom": [{"configMapRef": {"name": "build"}}],
+              "env": [{"name": "A", "value": "1"}, {"name": "B", "valueFrom": {"secretKeyRef": {"name": "db", "key": "k"}}}]}
+    assert export(application(plugin)) == [application({"env": [
+        {"name": "ENV_FROM_1", "value": "configMapRef://build"}, {"name": "A", "value": "1"},
+        {"name": "B", "value": "secretKeyRef://db/k"}]})]
+
+
 def test_exporting_again_changes_nothing(export):
     exported = export(project(namespaceResourceWhitelist=[CONDITIONAL]), project("plain"),
                       project("closed", namespaceResourceWhitelist=[]))
@@ -123,6 +135,7 @@ def test_exporting_again_changes_nothing(export):
     ([project(namespaceResourceBlacklist=[CONDITIONAL]),
       ref("projectgate.dev/v1alpha1", "ProjectPolicy", "team-a-inline", "argocd", spec={})], "rename it"),
     ([ARGOCD_CM, project() | {"metadata": {"name": "team-a", "labels": {"inherits": "p1"}}}], "global project p1"),
+    ([application({"envFrom": [{"secretRef": {}}]})], "<stdin>:1: spec.source.plugin.envFrom[0].secretRef.name"),
     ([ref("v1", "Service", "web")], "no AppProject"),
 ])
 def test_nothing_is_printed_if_the_result_would_be_wrong(projectgate, objects, cause):
