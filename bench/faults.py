@@ -30,8 +30,15 @@ class Faults:
         self.request = b"POST /validate HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
 
     def kill_a_worker(self) -> None:
-        with suppress(IndexError, ProcessLookupError):
-            os.kill(self.random.choice(usage.family(self.webhook.pid)[1:]), signal.SIGKILL)
+        """Any of them, the one that holds the compiled rules included.
+
+        Not while few are left: one is then compiling every rule again, which may take longer than the pause between
+        kills, and killing it each time would show only that nothing runs without workers.
+        """
+        workers = usage.family(self.webhook.pid)[1:]
+        with suppress(ProcessLookupError):
+            if len(workers) > 3:
+                os.kill(self.random.choice(workers), signal.SIGKILL)
 
     def change_policies(self) -> None:
         """One project gets new text for the same rules. Another gets a new rule, which must take effect."""
