@@ -4,6 +4,6 @@ description: An admission webhook that makes Argo CD's AppProject a boundary on 
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-# matchConditions are on by default from 1.28.
-kubeVersion: ">=1.28.0-0"
+# The matchConditions use CEL's optional fields, which new expressions may from 1.29.
+kubeVersion: ">=1.29.0-0"
 keywords: [argocd, admission, policy, multi-tenancy, jq]

@@ -87,6 +87,12 @@ def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
     assert not {"secrets", "validatingwebhookconfigurations"} & set(granted)
 
 
+@pytest.mark.parametrize("webhook, surge", [({}, 1), ({"hostNetwork": True}, 0), ({"hostNetwork": True, "replicas": 1}, 1)])
+def test_a_roll_out_keeps_a_replica_and_needs_no_spare_host_port(webhook, surge):
+    strategy = named(render({"webhook": webhook}), "Deployment")["spec"]["strategy"]
+    assert strategy["rollingUpdate"] == {"maxSurge": surge, "maxUnavailable": 1 - surge}
+
+
 def test_a_managed_cluster_needs_nothing_of_argo_cd():
     objects = render({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"name": "edge: 1", "server": "https://edge"}})
     assert "--cluster-name=edge: 1" in container(objects)["args"]

@@ -8,7 +8,12 @@ metadata:
 spec:
   replicas: {{ .Values.webhook.replicas }}
   strategy:
+    {{- if and .Values.webhook.hostNetwork (gt (int .Values.webhook.replicas) 1) }}
+    # A node's port serves one pod, so an extra one may have no node to start on.
+    rollingUpdate: {maxUnavailable: 1, maxSurge: 0}
+    {{- else }}
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "projectgate.selectorLabels" (list . "webhook") | nindent 6 }}
