@@ -86,7 +86,7 @@ Result<void> use_policies(const DiffFlags& flags, diff::Context& context) {
     print_note("without -p, the changes are not checked against any project");
     return {};
   }
-  const GateOptions gate = {.argocd_namespace = context.argocd_namespace, .own_namespace = flags.render.own_namespace};
+  const GateOptions gate = gate_options(flags.render);
   const auto engine = std::make_shared<RuleEngine>();
   context.snapshot = std::make_shared<Snapshot>(
       flags.policy_paths.empty()
@@ -110,11 +110,12 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
 
 Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& proposal) {
   const DiffRenderFlags& render = flags.render;
-  if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || !render.plugin_paths.empty() ||
-      !render.kustomize_options.empty() || !render.kube_version.empty() || !render.api_versions.empty()) {
+  if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || render.require_policy ||
+      !render.plugin_paths.empty() || !render.kustomize_options.empty() || !render.kube_version.empty() ||
+      !render.api_versions.empty()) {
     return fail(
         "with --server, the service chooses what is live and how to render: leave out --live, -p, --full, "
-        "--plugin, --kustomize-build-options, --kube-version and --api-versions");
+        "--require-policy, --plugin, --kustomize-build-options, --kube-version and --api-versions");
   }
   diff::RemoteCall call = {
       .service = {flags.server}, .token_kind = flags.token_kind, .get_only = flags.access == "get"};

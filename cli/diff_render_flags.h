@@ -6,6 +6,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/command.h"
 #include "diff/workspace.h"
+#include "policy/gate_options.h"
 
 namespace projectgate::cli {
 
@@ -14,6 +15,7 @@ struct DiffRenderFlags {
   ClusterFlags cluster;
   std::string argocd_namespace = "argocd";
   std::string own_namespace = "projectgate";
+  bool require_policy = false;
   bool full = false;
   std::vector<std::string> plugin_paths;
   std::string kustomize_options;
@@ -24,6 +26,7 @@ struct DiffRenderFlags {
 };
 
 void add_diff_render_flags(Command& command, DiffRenderFlags& flags);
+GateOptions gate_options(const DiffRenderFlags& flags);
 Result<diff::RenderOptions> read_render_options(const DiffRenderFlags& flags);
 
 }  // namespace projectgate::cli

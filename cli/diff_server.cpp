@@ -20,12 +20,11 @@ struct DiffServerFlags {
 
 Result<diff::ServiceOptions> read_service_options(const DiffServerFlags& flags) {
   diff::ServiceOptions options = {.render = TRY(read_render_options(flags.render)),
-                                  .argocd_namespace = flags.render.argocd_namespace,
-                                  .own_namespace = flags.render.own_namespace,
+                                  .gate = gate_options(flags.render),
                                   .argocd = {flags.argocd_server},
                                   .full = flags.render.full};
   std::string& url = options.argocd.url;
-  if (url.empty()) url = fmt::format("https://argocd-server.{}.svc", options.argocd_namespace);
+  if (url.empty()) url = fmt::format("https://argocd-server.{}.svc", options.gate.argocd_namespace);
   if (!url.starts_with("https://") && !url.starts_with("http://"))
     return fail("--argocd-server must be a URL, such as https://{}", url);
   if (!flags.argocd_ca_path.empty()) options.argocd.ca = TRY(read_file(flags.argocd_ca_path));

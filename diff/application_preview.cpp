@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/object_diff.h"
+#include "base/text.h"
 #include "diff/application_fields.h"
 #include "diff/authorize.h"
 #include "diff/compare.h"
@@ -11,6 +13,28 @@
 
 namespace projectgate::diff {
 namespace {
+
+// A shorter value is too likely to be an ordinary word.
+constexpr std::size_t shortest_guarded_value = 8;
+
+// A value with a line break in it can make a chart print a Secret's data as part of some other kind of object.
+// What the live side shows openly is left alone: a mask over it would tell that it is also in a Secret.
+void mask_secret_data(const Rendering& live, ValueMask& mask) {
+  std::string open_text;
+  for (const auto& manifest : live.manifests) open_text += to_text(mask_secret(manifest.value()));
+  for (const auto& manifest : live.manifests) {
+    if (text_at(manifest.value(), {"kind"}) != "Secret") continue;
+    for (const char* field : {"data", "stringData"}) {
+      for (const auto& [key, value] : text_map_at(manifest.value(), {field})) {
+        for (const auto line : split(value, '\n')) {
+          const std::string quoted = json_quoted(trim(line));
+          const bool is_open = open_text.find(quoted.substr(1, quoted.size() - 2)) != std::string::npos;
+          if (trim(line).size() >= shortest_guarded_value && !is_open) mask.add(std::string(trim(line)));
+        }
+      }
+    }
+  }
+}
 
 class SidesRenderer {
  public:
@@ -32,6 +56,7 @@ class SidesRenderer {
       start_reach(proposed);
     } else {
       reach_->freeze();
+      mask_secret_data(live, workspace_.mask);
     }
     return render_with(proposed, access_, &live);
   }

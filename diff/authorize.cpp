@@ -18,15 +18,20 @@ Result<const Project*> project_named(const Context& context, const std::string& 
 
 }  // namespace
 
+tl::unexpected<kube::ApiError> permission_denied(const Application& application) {
+  const Error refusal = {fmt::format(
+      "permission denied: a preview of {}/{} needs get access to it and, if it does not exist yet, create access and "
+      "no --live-name",
+      application.namespace_name, application.name)};
+  return tl::make_unexpected(kube::ApiError(refusal, 403));
+}
+
 kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,
                                       std::vector<std::string>& warnings) {
   const Application current = summary_of(live.is_null() ? proposed : live);
   const Application next = summary_of(proposed.is_null() ? live : proposed);
   if (!TRY(context.may("get", current)) || (live.is_null() && !TRY(context.may("create", next)))) {
-    const Error refusal = {fmt::format(
-        "permission denied: a preview of {}/{} needs get access to it and, if it does not exist yet, create access",
-        current.namespace_name, current.name)};
-    return tl::make_unexpected(kube::ApiError(refusal, 403));
+    return permission_denied(current);
   }
   if (live.is_null()) return Access::update;
 

@@ -6,7 +6,10 @@
 // What a caller may preview. Throughout, a null `live` is a new Application, and a null `proposed` a removed one.
 namespace projectgate::diff {
 
-// Fails with status 403, in the same words whether or not the Application exists, if the caller may see nothing.
+// Status 403, in the same words whether or not the Application exists.
+tl::unexpected<kube::ApiError> permission_denied(const Application& application);
+
+// Fails with permission_denied() if the caller may see nothing.
 kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,
                                       std::vector<std::string>& warnings);
 

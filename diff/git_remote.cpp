@@ -15,8 +15,8 @@ namespace projectgate::diff {
 namespace {
 
 // git runs both through a shell, so the values come from variables and are never part of the text.
-constexpr const char* git_credential_helper =
-    R"(!f() { printf 'username=%s\npassword=%s\n' "$REPOSITORY_USERNAME" "$REPOSITORY_PASSWORD"; }; f)";
+// The variables name files: before version 5, kustomize copies any variable into a ConfigMap that asks for it.
+constexpr const char* git_credential_helper = R"(!f() { cat "$REPOSITORY_LOGIN"; }; f)";
 constexpr const char* git_ssh_command =
     R"(ssh -F /dev/null -o BatchMode=yes -o IdentitiesOnly=yes -i "$REPOSITORY_KEY" )"
     R"(-o UserKnownHostsFile="$REPOSITORY_HOSTS" -o StrictHostKeyChecking="$REPOSITORY_CHECK_HOST")";
@@ -32,14 +32,15 @@ Result<void> add_http_settings(Variables& environment, const Repository& reposit
                                ScratchFolder& files) {
   // Each setting is tied to the repository's host, so that neither a redirect nor a remote base takes it elsewhere.
   const std::string origin = repository.url.substr(0, repository.url.find('/', repository.url.find("://") + 3));
-  const auto set = [&](std::string_view name, const std::string& value) {
-    add_git_config(environment, fmt::format("http.{}.{}", origin, name), value);
+  std::string settings;
+  const auto set = [&](std::string_view name, std::string_view value) {
+    settings += fmt::format("[http {}]\n{} = {}\n", json_quoted(origin), name, json_quoted(trim(value)));
   };
   const std::string username = repository.setting("username");
   const std::string password = repository.setting("password");
   if (!username.empty() || !password.empty()) {
-    environment["REPOSITORY_USERNAME"] = username.empty() ? "x-access-token" : username;
-    environment["REPOSITORY_PASSWORD"] = password;
+    environment["REPOSITORY_LOGIN"] = TRY(files.add_file(
+        fmt::format("username={}\npassword={}\n", username.empty() ? "x-access-token" : trim(username), password)));
     // An empty helper drops the user's own, which would store the password.
     if (!password.empty()) add_git_config(environment, fmt::format("credential.{}.helper", origin), "");
     add_git_config(environment, fmt::format("credential.{}.helper", origin), git_credential_helper);
@@ -48,7 +49,7 @@ Result<void> add_http_settings(Variables& environment, const Repository& reposit
   if (repository.setting("forceHttpBasicAuth") == "true") header = "Basic " + base64_encode(username + ":" + password);
   if (const auto token = repository.setting("bearerToken"); !token.empty()) header = "Bearer " + token;
   if (!header.empty()) {
-    set("extraHeader", fmt::format("Authorization: {}", trim(header)));
+    set("extraHeader", "Authorization: " + header);
     set("followRedirects", "false");
   }
   if (const auto certificate = repository.setting("tlsClientCertData"); !certificate.empty()) {
@@ -58,6 +59,7 @@ Result<void> add_http_settings(Variables& environment, const Repository& reposit
   if (!authority.empty()) set("sslCAInfo", TRY(files.add_file(authority)));
   if (repository.setting("insecure") == "true") set("sslVerify", "false");
   if (const auto proxy = repository.setting("proxy"); !proxy.empty()) set("proxy", proxy);
+  if (!settings.empty()) add_git_config(environment, "include.path", TRY(files.add_file(settings)));
   return {};
 }
 

@@ -98,9 +98,11 @@ Result<void> add_value_flags(const SourceJob& job, const Json& helm, std::vector
   for (const auto& parameter : items_at(helm, {"fileParameters"})) {
     const std::string name = text_at(parameter, {"name"});
     const auto input = TRY(locate_helm_input(job, text_at(parameter, {"path"})));
-    // Helm reads "a=/etc/passwd,b" as a parameter of its own, and a backslash in a path as an escape.
-    if (name.find_first_of("=,") != std::string::npos || input.location.find('\\') != std::string::npos) {
-      return fail("helm.fileParameters: {} may not have '=' or ',' in its name, or '\\' in its path",
+    // Helm reads "a=/etc/passwd,b" as a parameter of its own, and a backslash as an escape. At the end of the name, one
+    // would hide our '=', and the next one in the path would start the file's name.
+    if (name.find_first_of("=,") != std::string::npos || name.ends_with('\\') ||
+        input.location.find('\\') != std::string::npos) {
+      return fail("helm.fileParameters: {} may not have '=', ',' or a final '\\' in its name, or '\\' in its path",
                   json_quoted(name));
     }
     arguments.push_back(fmt::format("--set-file={}={}", name, escape_commas(input.location)));

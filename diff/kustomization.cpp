@@ -128,6 +128,8 @@ class ReferenceWalk {
 
   Result<void> admit(const std::string& reference) {
     has_remotes_ = true;
+    // A server may decode "%2e%2e", and so give out another repository than the one admitted.
+    TRY(check_url(reference.substr(0, reference.find('?'))));
     if (reference.find("/..") != std::string::npos) return fail("{} has a \"..\" in it", json_quoted(reference));
     return reach_.admit(repository_of_base(reference));
   }

@@ -86,6 +86,14 @@ Result<void> append_patches_and_components(const SourceJob& job, const Json& set
   return write_file(file, to_yaml(kustomization));
 }
 
+// Some of kustomize's messages print whole objects, or all of a generator's literals.
+std::string without_secret_values(const std::string& message) {
+  auto cut = message.find("literal sources [");
+  if (message.find(R"("kind":"Secret")") != std::string::npos) cut = std::min(cut, message.find("{\""));
+  if (cut == std::string::npos) return message;
+  return message.substr(0, cut) + "(the rest is left out, since it may hold a Secret's values)";
+}
+
 Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
   const Json& settings = value_at(job.source, {"kustomize"});
   const std::string program = kustomize_program(job);
@@ -128,7 +136,8 @@ Result<std::vector<Document>> render_kustomize(const SourceJob& job) {
   const std::string original = TRY(read_file(file));
   auto output = edit_and_build(job, file);
   TRY(write_file(file, original));
-  return parse_documents(TRY(std::move(output)), "kustomize's output");
+  if (!output) return fail("{}", without_secret_values(describe(output.error())));
+  return parse_documents(*output, "kustomize's output");
 }
 
 }  // namespace projectgate::diff

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "diff/helm_repository.h"
 #include "diff/semver.h"
 #include "secrets/application_references.h"
 
@@ -26,6 +27,12 @@ struct PluginCommand {
 PluginCommand plugin_command(const Json& step) {
   std::vector<std::string> words = texts_at(step, {"command"});
   for (auto& argument : texts_at(step, {"args"})) words.push_back(std::move(argument));
+  // The Helm plugin that we ship needs a shell for its variables.
+  constexpr std::string_view wrapper_in_script = "exec projectgate plugin-env --helm -- ";
+  if (words.size() == 3 && words[1] == "-c" && words[2].starts_with(wrapper_in_script)) {
+    const auto script = fmt::format(R"(exec {} "$@")", trim(words[2].substr(wrapper_in_script.size())));
+    return {{words[0], "-c", script, words[0]}, true};
+  }
   const auto separator = std::find(words.begin(), words.end(), "--");
   if (words.size() < 2 || words[1] != "plugin-env" || separator == words.end()) return {words};
   return {{separator + 1, words.end()}, std::find(words.begin(), separator, "--helm") != separator};
@@ -94,9 +101,12 @@ Result<bool> discovers(const SourceJob& job, const Json& discover) {
 
 Result<std::vector<Document>> read_plugins(std::span<const std::string> paths) {
   auto documents = TRY(read_documents(paths));
-  for (const auto& document : documents) {
+  for (auto& document : documents) {
+    if (const auto text = text_at(document.value(), {"data", "plugin.yaml"}); !text.empty()) {
+      document = make_document(TRY(parse_yaml(text, "plugin.yaml")), document.where);
+    }
     if (text_at(document.value(), {"kind"}) != "ConfigManagementPlugin") {
-      return fail_at(document.where, "expected kind ConfigManagementPlugin, as in a sidecar's plugin.yaml");
+      return fail_at(document.where, "expected kind ConfigManagementPlugin, or a ConfigMap with one as plugin.yaml");
     }
     if (plugin_name(document.value()).empty() ||
         plugin_command(value_at(document.value(), {"spec", "generate"})).words.empty()) {
@@ -122,6 +132,10 @@ Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& pl
   PluginCommand init = plugin_command(value_at(plugin, {"spec", "init"}));
   PluginCommand generate = plugin_command(value_at(plugin, {"spec", "generate"}));
   const PluginInput input = TRY(read_plugin_input(job, make_resolver, generate.takes_helm_parameters));
+  if (generate.takes_helm_parameters) {
+    // Its init step fetches the chart's dependencies, which are held to the same bounds as a Helm source's.
+    for (const auto& url : TRY(dependency_repositories(job.checkout.root, job.folder))) TRY(job.reach.admit(url));
+  }
   Variables environment = plugin_environment(job);
   environment.insert(input.variables.begin(), input.variables.end());
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "diff/application_fields.h"
 #include "diff/application_preview.h"
+#include "diff/authorize.h"
 
 namespace projectgate::diff {
 namespace {
@@ -51,6 +52,8 @@ class TreeWalk {
         return fail("there are more Applications than the limit of {}; lower --max-depth", application_count_limit);
       }
       auto result = preview_application(context_, workspace_, visit.live, visit.proposed);
+      // Past the time limit every child fails, and that must not pass for a warning.
+      if (!result) TRY(workspace_.time_left());
       if (result) {
         reports_.push_back(std::move(result->report));
         if (depth_ > 0) TRY(queue_children(visit, result->children));
@@ -73,6 +76,7 @@ class TreeWalk {
       } else if (parent.lineage.size() > depth_) {
         warn(fmt::format("{} was not followed: it is past the depth limit of {}", name, depth_));
       } else if (seen_.insert(name).second) {
+        TRY(workspace_.time_left());
         TRY(queue(child, std::move(lineage)));
       }
     }
@@ -103,7 +107,7 @@ class TreeWalk {
   std::vector<ApplicationReport> reports_;
 };
 
-Result<Visit> first_visit(const Context& context, const Proposal& proposal) {
+kube::ApiResult<Visit> first_visit(const Context& context, const Proposal& proposal) {
   const auto slash = proposal.live_name.find('/');
   const bool names_namespace = slash != std::string::npos;
   Json proposed = TRY(complete_application(
@@ -112,6 +116,10 @@ Result<Visit> first_visit(const Context& context, const Proposal& proposal) {
   if (names_namespace) current.namespace_name = proposal.live_name.substr(0, slash);
   if (!proposal.live_name.empty()) current.name = proposal.live_name.substr(names_namespace ? slash + 1 : 0);
   Json live = TRY(find_complete(context, current.namespace_name, current.name));
+  if (live.is_null() && !proposal.live_name.empty()) {
+    if (context.render.shared) return permission_denied(current);
+    return fail("--live-name: there is no Application {}/{}", current.namespace_name, current.name);
+  }
   std::string name = qualified_name(live.is_null() ? proposed : live);
   return Visit{std::move(live), std::move(proposed), {std::move(name)}};
 }

@@ -72,9 +72,16 @@ Result<std::string> explicit_type(const Json& source) {
   return types.empty() ? "" : types.front();
 }
 
-Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob& source) {
+Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob& source, std::size_t index,
+                                           Rendering& rendering) {
   const std::string type = TRY(explicit_type(source.source));
   if (const Json* plugin = type.empty() || type == "plugin" ? TRY(find_plugin(source)) : nullptr) {
+    // A revision's own files can make a plugin discover it.
+    if (job.access == Access::get && (!job.live->plugins.contains(index) || job.live->plugins.at(index) != plugin)) {
+      return fail("the proposal would run plugin {}, which the live Application does not; that needs update access",
+                  json_quoted(text_at(*plugin, {"metadata", "name"})));
+    }
+    rendering.plugins[index] = plugin;
     return render_plugin(source, *plugin, job.make_resolver);
   }
   if (type == "plugin") {
@@ -153,7 +160,7 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
                                 job.access == Access::get ? job.live->variables.at(index) : variables,
                                 [&job](const std::string& name) { return check_out_ref(job, name); },
                                 job.warnings};
-  for (const auto& manifest : TRY(run_renderer(job, source_job))) {
+  for (const auto& manifest : TRY(run_renderer(job, source_job, index, rendering))) {
     rendering.manifests.push_back(TRY(stamped(job, manifest)));
   }
   return {};

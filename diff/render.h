@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Rendering {
   // Each source once .argocd-source.yaml was applied, and the variables that it was rendered with.
   std::vector<Document> sources;
   std::vector<Variables> variables;
+  std::map<std::size_t, const Json*> plugins;  // by the source's position
 };
 
 struct RenderJob {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 #include <tuple>
@@ -104,6 +105,12 @@ bool is_within_all(const Version& version, const std::vector<Bound>& bounds) {
 }  // namespace
 
 std::optional<std::string> highest_in_range(std::string_view range, std::span<const std::string> tags) {
+  // The revision reaches plugins' scripts as a variable, so a range must not carry other text along.
+  const auto belongs = [](char character) {
+    return std::isalnum(static_cast<unsigned char>(character)) != 0 ||
+           std::string_view(" ,|<>=!~^*+-.").find(character) != std::string_view::npos;
+  };
+  if (!std::all_of(range.begin(), range.end(), belongs)) return std::nullopt;
   if (const auto single = parse_version(range); single && !single->has_wildcard) return std::nullopt;
   std::optional<std::string> best_tag;
   Version best;

@@ -31,10 +31,7 @@ bool is_token_text(std::string_view token) {
 Service::Service(const kube::Client& client, ServiceOptions options)
     : client_(client),
       options_(std::move(options)),
-      cluster_(client,
-               {.gate = {.argocd_namespace = options_.argocd_namespace, .own_namespace = options_.own_namespace},
-                .with_applications = false},
-               std::make_shared<RuleEngine>()) {
+      cluster_(client, {.gate = options_.gate, .with_applications = false}, std::make_shared<RuleEngine>()) {
   options_.render.shared = true;
 }
 
@@ -51,18 +48,18 @@ kube::ApiResult<Caller> Service::authenticate(const https::Request& request, con
   if (!kind.empty() && kind != "argocd") return fail_with(400, "tokenKind must be argocd or kubernetes");
   kube::Endpoint argocd = options_.argocd;
   if (argocd.ca.empty() && argocd.url.starts_with("https://")) {
-    argocd.ca = TRY(fetch_argocd_certificate(client_, options_.argocd_namespace));
+    argocd.ca = TRY(fetch_argocd_certificate(client_, options_.gate.argocd_namespace));
   }
-  return argocd_caller(argocd, options_.argocd_namespace, token);
+  return argocd_caller(argocd, options_.gate.argocd_namespace, token);
 }
 
 kube::ApiResult<Context> Service::make_context(const Permissions& may) const {
   Context context = {
-      .render = options_.render, .argocd_namespace = options_.argocd_namespace, .may = may, .full = options_.full};
+      .render = options_.render, .argocd_namespace = options_.gate.argocd_namespace, .may = may, .full = options_.full};
   context.snapshot = cluster_.snapshot();
   if (!context.snapshot) return fail("{}", why_not_ready());
   TRY(use_cluster(client_, context));
-  context.render.known = TRY(fetch_known_repositories(client_, options_.argocd_namespace));
+  context.render.known = TRY(fetch_known_repositories(client_, options_.gate.argocd_namespace));
   return context;
 }
 

@@ -14,8 +14,7 @@ constexpr std::size_t proposal_size_limit = 2 * limits::mib;
 
 struct ServiceOptions {
   RenderOptions render;
-  std::string argocd_namespace;
-  std::string own_namespace;
+  GateOptions gate;
   kube::Endpoint argocd;  // without a `ca`, Argo CD's own certificate is trusted
   bool full = false;
 };

@@ -4,6 +4,7 @@ import base64
 import copy
 import json
 import os
+import ssl
 import subprocess
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -124,13 +125,21 @@ def run_diff(folder, live, proposed, *flags, output="json", env=None):
 
 
 class FileServer(ThreadingHTTPServer):
-    """Serves a folder's git repositories and plain files on loopback. Paths under /locked need PASSWORD."""
+    """Serves a folder's git repositories and plain files on loopback. Paths under /locked need PASSWORD or TOKEN.
+
+    With a certificate it speaks TLS, and only to clients that show that same certificate."""
 
     PASSWORD = "marker-pa$$ \"word"
+    TOKEN = "marker-token#;="
 
-    def __init__(self, folder):
+    def __init__(self, folder, certificate=None):
         super().__init__(("127.0.0.1", 0), lambda *request: _Handler(*request, directory=folder))
         self.folder, self.url, self.requests = folder, f"http://127.0.0.1:{self.server_port}", []
+        if certificate:
+            tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate.cert)
+            tls.load_cert_chain(certificate.cert, certificate.key)
+            tls.verify_mode = ssl.CERT_REQUIRED
+            self.socket, self.url = tls.wrap_socket(self.socket, server_side=True), self.url.replace("http", "https")
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -151,7 +160,8 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.requests.append(self.path)
         login = "Basic " + base64.b64encode(f"robot:{FileServer.PASSWORD}".encode()).decode()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path.startswith("/locked") and self.headers.get("Authorization") != login:
+        logged_in = self.headers.get("Authorization") in (login, f"Bearer {FileServer.TOKEN}")
+        if self.path.startswith("/locked") and not logged_in:
             self.wfile.write(b"HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=git\r\n"
                              b"Content-Length: 0\r\n\r\n")
         elif "git-upload-pack" in self.path:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from harness import ROOT
 from harness.argocd import app_project
 from harness.git import Repository
 from previews import OUTSIDE, FileServer, app, chart, config_map, edited, write
@@ -137,6 +138,31 @@ def test_get_access_reaches_no_new_server(diff, manifests, file_server, tmp_path
     assert "add ConfigMap remote" in diff(live, edited(live, targetRevision="main"), *GET, "-p", listed).changes
     live = app(manifests.url, "overlay")
     assert "add ConfigMap a-remote" in diff(live, edited(live, kustomize={"namePrefix": "a-"}), *GET).changes
+
+
+def test_the_shipped_helm_plugin_is_bounded_like_a_helm_source(diff, manifests, file_server, tmp_path):
+    plugin = ("--plugin", ROOT / "plugins/helm.yaml")
+    live = app(manifests.url, "chart", targetRevision=manifests.git("rev-parse", "HEAD"), plugin={
+        "name": "projectgate-helm",
+        "parameters": [{"name": "helm-parameters", "map": {"size": "7", "colour": "secretKeyRef://keys/colour"}}]})
+    data = diff([], live, *plugin).added_objects()[1]["data"]
+    assert (data["size"], data["colour"]) == ("7", '"unresolved"')
+    for repository, message in {file_server.url: "is not used by the live", f"file://{tmp_path}": "stay inside"}.items():
+        manifests.commit(chart("chart", "", dependencies=[{"name": "a", "version": "1.0.0", "repository": repository}]))
+        diff(live, edited(live, targetRevision="main"), *plugin, *GET).assert_fails(message)
+    assert file_server.requests == []
+
+
+def test_a_project_without_a_policy_can_be_denied(diff, manifests, tmp_path):
+    arguments = ([], app(manifests.url, "plain"), "-p", write(tmp_path / "project.yaml", app_project("team")))
+    assert diff(*arguments).report["allowed"]
+    findings = diff(*arguments, "--require-policy").changes["add ConfigMap kept"]["findings"]
+    assert [finding["rule"] for finding in findings] == ["policy-required"]
+
+
+def test_a_mistyped_live_name_is_not_a_new_application(diff, manifests):
+    live = app(manifests.url, "plain")
+    diff(live, live, "--live-name", "wob").assert_fails("--live-name: there is no Application argocd/wob")
 
 
 def test_update_access_is_bounded_by_the_project(diff, manifests, tmp_path):

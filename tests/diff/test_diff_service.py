@@ -1,15 +1,17 @@
 """The service, run with the chart's arguments and RBAC beside a real Argo CD."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import yaml
 
+from harness import ROOT
 from harness.api import ref, succeeded
 from harness.argocd import app_project
 from harness.binary import Daemon
-from harness.chart import NAMESPACE, helm_template, project_policy
+from harness.chart import NAMESPACE, helm_template, project_policy, render
 from harness.git import Repository
 from harness.network import fetch, free_port
 from harness.programs import run
@@ -26,11 +28,9 @@ RBAC = "rbac.authorization.k8s.io/v1"
 SCRIPT = """test -z "$ARGOCD_ENV_FAIL" || { echo "bad value $ARGOCD_ENV_ONE" >&2; exit 1; }
 echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $ARGOCD_ENV_ONE}, data: {length: n${#ARGOCD_ENV_ONE},
   url: 'db://$ARGOCD_ENV_two@host', encoded: $(echo "$ARGOCD_ENV_ONE" | base64)}}" """
-PLUGINS = [
-    ref("argoproj.io/v1alpha1", "ConfigManagementPlugin", name, spec={"generate": {"command": command}})
-    for name, command in {
-        "script": ["projectgate", "plugin-env", "--", "sh", "-c", SCRIPT], "helm": [
-            "projectgate", "plugin-env", "--helm", "--", "helm", "template", "web", "."]}.items()]
+PLUGINS = [ref("argoproj.io/v1alpha1", "ConfigManagementPlugin", "script",
+               spec={"generate": {"command": ["projectgate", "plugin-env", "--", "sh", "-c", SCRIPT]}}),
+           yaml.safe_load((ROOT / "plugins/helm.yaml").read_text())]
 both_kinds = pytest.mark.parametrize("kind", ["argocd", "kubernetes"])
 
 
@@ -196,6 +196,9 @@ def test_a_refusal_is_the_same_whether_or_not_the_application_exists(service, se
     existing, missing = (service.diff(app(served.git_url, "chart", name), "stranger", kind) for name in ("web", "wob"))
     existing.assert_fails("403")
     assert existing.stderr == missing.stderr.replace("wob", "web")
+    own = app(served.git_url, "chart", "own", "other")
+    existing, missing = (service.diff(own, "stranger", kind, "--live-name", name) for name in ("web", "wob"))
+    assert existing.output == missing.output.replace("wob", "web")
 
 
 def test_a_move_needs_update_access_in_both_projects(service, served):
@@ -214,6 +217,24 @@ def test_another_project_gets_neither_the_credentials_nor_the_clone(service, ser
         path for path in (service.folder / "cache/projectgate/git").glob(f"*/refs/fetched/{served.first}")).parents[2]
     service.diff(edited(foreign, repoURL=str(clone)), "stranger").assert_fails("transport 'file' not allowed")
     service.diff(edited(pinned, repoURL=served.url + "/open"), "writer").assert_fails("not in the sourceRepos")
+
+
+def test_a_bearer_token_and_a_client_certificate_log_in(service, cluster, certificate, tmp_path):
+    with FileServer(tmp_path, certificate) as server:
+        Repository(tmp_path / "locked").commit({"a.yaml": config_map("a")})
+        proposed = app(server.url + "/locked", ".", "new")
+        login = {"tlsClientCertData": certificate.cert.read_text(), "tlsClientCertKey": certificate.key.read_text(),
+                 "bearerToken": FileServer.TOKEN + "\n"}
+        cluster.api.apply(
+            ref("v1", "ConfigMap", "argocd-tls-certs-cm", "argocd", data={"127.0.0.1": certificate.cert.read_text()}))
+
+        def preview_with(*keys):
+            cluster.api.apply(secret("tls", "argocd", {"argocd.argoproj.io/secret-type": "repository"}, project="team",
+                                     url=server.url + "/locked", **{key: login[key] * (key in keys) for key in login}))
+            return service.diff(proposed, "writer")
+        assert list(preview_with(*login).changes) == ["add ConfigMap a"]
+        preview_with("bearerToken").assert_fails("unable to access")
+        preview_with("tlsClientCertData", "tlsClientCertKey").assert_fails("could not read Username")
 
 
 def test_a_remote_that_a_get_only_caller_adds_is_fetched_without_credentials(service, served, cluster):
@@ -290,9 +311,9 @@ def test_references_are_resolved_for_update_access_and_masked(service, referring
 
 
 def test_references_in_the_helm_plugins_parameters_are_resolved_and_masked(service, referring):
-    proposed = edited(referring(), plugin={"name": "helm", "parameters": [{"name": "helm-parameters", "map": {
+    proposed = edited(referring(), plugin={"name": "projectgate-helm", "parameters": [{"name": "helm-parameters", "map": {
         "colour": "secretKeyRef://build-keys/two", "size": "7", "gone": "secretKeyRef://build-keys/gone?optional"}}]})
-    data = eventually(lambda: service.diff(proposed, "writer").added_objects())[0]["data"]
+    data = eventually(lambda: service.diff(proposed, "writer").added_objects())[-1]["data"]
     assert (data["colour"], data["size"], "gone" in data) == ('"********#1"', "7", False)
     proposed["spec"]["source"]["plugin"]["name"] = "script"
     service.diff(proposed, "writer").assert_fails("must start with `projectgate plugin-env --helm`")
@@ -319,12 +340,26 @@ def test_a_malformed_request_is_refused(service):
             for body in bodies] == [400, 422, 400, 422, 422, 422]
 
 
+def test_a_request_may_hold_2_mib(service, served):
+    headers = {"Authorization": "Bearer " + service.tokens["reader", "argocd"]}
+    body = json.dumps({"application": app(served.git_url, "chart")})
+    assert [fetch(service.url + "/diff", body=body.ljust(size), headers=headers).status
+            for size in (2 << 20, (2 << 20) + 1)] == [200, 413]
+
+
 def test_without_a_server_the_live_application_and_the_policies_come_from_the_cluster(
         service, cluster, manifests, diff):
     live = app(manifests.url, "chart", "local", "other")
     cluster.api.apply(live, project_policy("other", namespaceResourceBlacklist=[{"group": "", "kind": "ConfigMap"}]))
     preview = diff(None, edited(live, helm={"valueFiles": ["large.yaml"]}), "--kubeconfig", cluster.kubeconfig)
     assert preview.lines("+") == ['size: "9"'] and not preview.report["allowed"]
+
+
+def test_the_chart_passes_on_require_policy():
+    objects = render({"requirePolicy": True, "diff": {"enabled": True, "tlsSecret": "diff-tls"}})
+    pod = next(each["spec"]["template"]["spec"] for each in objects
+               if (each["kind"], each["metadata"]["name"]) == ("Deployment", "projectgate-diff"))
+    assert "--require-policy" in pod["containers"][0]["args"]
 
 
 def test_the_chart_asks_for_a_certificate():

@@ -48,6 +48,9 @@ spec:
             {{- if $diff.plugins }}
             - --plugin=/etc/projectgate/plugins
             {{- end }}
+            {{- if .Values.requirePolicy }}
+            - --require-policy
+            {{- end }}
             {{- if $diff.full }}
             - --full
             {{- end }}
