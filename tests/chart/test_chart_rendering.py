@@ -87,7 +87,8 @@ def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
     assert not {"secrets", "validatingwebhookconfigurations"} & set(granted)
 
 
-@pytest.mark.parametrize("webhook, surge", [({}, 1), ({"hostNetwork": True}, 0), ({"hostNetwork": True, "replicas": 1}, 1)])
+@pytest.mark.parametrize("webhook, surge", [
+    ({}, 1), ({"hostNetwork": True}, 0), ({"hostNetwork": True, "replicas": 1}, 1)])
 def test_a_roll_out_keeps_a_replica_and_needs_no_spare_host_port(webhook, surge):
     strategy = named(render({"webhook": webhook}), "Deployment")["spec"]["strategy"]
     assert strategy["rollingUpdate"] == {"maxSurge": surge, "maxUnavailable": 1 - surge}

@@ -147,7 +147,7 @@ def test_the_shipped_helm_plugin_is_bounded_like_a_helm_source(diff, manifests, 
         "parameters": [{"name": "helm-parameters", "map": {"size": "7", "colour": "secretKeyRef://keys/colour"}}]})
     data = diff([], live, *plugin).added_objects()[1]["data"]
     assert (data["size"], data["colour"]) == ("7", '"unresolved"')
-    for repository, message in {file_server.url: "is not used by the live", f"file://{tmp_path}": "stay inside"}.items():
+    for repository, message in [(file_server.url, "is not used by the live"), (f"file://{tmp_path}", "stay inside")]:
         manifests.commit(chart("chart", "", dependencies=[{"name": "a", "version": "1.0.0", "repository": repository}]))
         diff(live, edited(live, targetRevision="main"), *plugin, *GET).assert_fails(message)
     assert file_server.requests == []

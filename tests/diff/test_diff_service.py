@@ -311,8 +311,9 @@ def test_references_are_resolved_for_update_access_and_masked(service, referring
 
 
 def test_references_in_the_helm_plugins_parameters_are_resolved_and_masked(service, referring):
-    proposed = edited(referring(), plugin={"name": "projectgate-helm", "parameters": [{"name": "helm-parameters", "map": {
-        "colour": "secretKeyRef://build-keys/two", "size": "7", "gone": "secretKeyRef://build-keys/gone?optional"}}]})
+    proposed = edited(referring(), plugin={"name": "projectgate-helm", "parameters": [{
+        "name": "helm-parameters", "map": {"colour": "secretKeyRef://build-keys/two", "size": "7",
+                                           "gone": "secretKeyRef://build-keys/gone?optional"}}]})
     data = eventually(lambda: service.diff(proposed, "writer").added_objects())[-1]["data"]
     assert (data["colour"], data["size"], "gone" in data) == ('"********#1"', "7", False)
     proposed["spec"]["source"]["plugin"]["name"] = "script"
