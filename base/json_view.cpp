@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <bit>
+#include <charconv>
 #include <cstring>
 #include <unordered_map>
 
@@ -215,6 +216,27 @@ simdjson::simdjson_result<Element> parse_into(simdjson::dom::document& document,
   return parser.parse_into_document(document, text.data(), text.size());
 }
 
+// `text` with "e0" after each integer that may not fit 64 bits, which makes it a float.
+std::string with_large_integers_as_floats(std::string_view text) {
+  std::string rewritten;
+  for (std::size_t at = 0; at < text.size();) {
+    std::size_t end = at + 1;
+    if (text[at] == '"') {
+      while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+      ++end;
+    } else if (text[at] == '-' || (text[at] >= '0' && text[at] <= '9')) {
+      end = std::min(text.find_first_not_of("0123456789+-.eE", end), text.size());
+    }
+    const std::string_view token = text.substr(at, end - at);
+    std::int64_t value = 0;
+    const auto parsed = std::from_chars(token.data(), token.data() + token.size(), value);
+    rewritten += token;
+    if (parsed.ec == std::errc::result_out_of_range && parsed.ptr == token.data() + token.size()) rewritten += "e0";
+    at = end;
+  }
+  return rewritten;
+}
+
 }  // namespace
 
 Result<JsonView> JsonView::parse(std::string_view text, std::size_t max_nesting) {
@@ -223,9 +245,9 @@ Result<JsonView> JsonView::parse(std::string_view text, std::size_t max_nesting)
   auto root = parse_into(*document, text, max_nesting);
   if (root.error() == simdjson::NUMBER_ERROR) {
     // Go writes 1e20 as 21 digits, which simdjson refuses as an integer that is too large.
-    root = parse_into(*document, projectgate::to_text(TRY(parse_json(text))), max_nesting);
+    root = parse_into(*document, with_large_integers_as_floats(text), max_nesting);
   }
-  if (root.error() == simdjson::DEPTH_ERROR) return fail("nested deeper than the limit of {}", limits::nesting);
+  if (root.error() == simdjson::DEPTH_ERROR) return fail("nested deeper than the limit of {}", max_nesting);
   if (root.error() != simdjson::SUCCESS) return fail("not valid JSON: {}", simdjson::error_message(root.error()));
   return Access::make(std::move(document), root.value_unsafe());
 }
