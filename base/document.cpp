@@ -1,5 +1,7 @@
 #include "base/document.h"
 
+#include <iconv.h>
+
 #include "base/document_builder.h"
 #include "base/files.h"
 
@@ -19,6 +21,21 @@ Result<std::vector<Document>> parse_with(StreamReader read, std::string_view tex
   return builder.take_documents();
 }
 
+Result<std::string> utf16_to_utf8(std::string bytes, const std::string& file) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return fail_at({file}, "is UTF-16; save it as UTF-8");
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
+  text.resize(text.size() - room);
+  return text;
+}
+
 }  // namespace
 
 Location Document::locate(std::string_view field) const {
@@ -35,6 +52,11 @@ Document make_document(Json value, Location where) {
 }
 
 Result<std::vector<Document>> parse_documents(std::string_view text, const std::string& file, ReadOptions options) {
+  std::string converted;
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    converted = TRY(utf16_to_utf8(std::string(text), file));
+    text = converted;
+  }
   // As in kubectl, what opens with a bracket is JSON if it can be: YAML lacks some of its escapes, and its streams.
   const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (first != std::string_view::npos && (text[first] == '{' || text[first] == '[')) {

@@ -6,9 +6,11 @@
 namespace projectgate {
 namespace {
 
+// Whatever the kind is, kubectl and Argo CD apply the items and not what holds them.
 bool is_list(const Json& value) {
-  if (!value.is_object() || !text_at(value, {"kind"}).ends_with("List")) return false;
-  return value.contains("items") && (value["items"].is_array() || value["items"].is_null());
+  const std::string kind = text_at(value, {"kind"});
+  if (kind.empty() || !value.contains("items")) return false;
+  return value["items"].is_array() || (value["items"].is_null() && kind.ends_with("List"));
 }
 
 }  // namespace
@@ -101,12 +103,13 @@ void DocumentBuilder::finish(Json value, int line, std::map<std::string, int, st
     documents_.push_back({std::make_shared<Json>(std::move(value)), {file_, line}, std::move(lines)});
     return;
   }
-  const std::string list_kind = text_at(value, {"kind"});
+  std::string item_kind = text_at(value, {"kind"});
+  if (item_kind.ends_with("List")) item_kind.resize(item_kind.size() - 4);
   Json& items = value.is_array() ? value : value["items"];
   for (std::size_t i = 0; i < items.size(); ++i) {
     // The API leaves the kind off the items of a typed list, such as a PodList.
-    if (list_kind.size() > 4 && items[i].is_object() && !items[i].contains("kind")) {
-      items[i]["kind"] = list_kind.substr(0, list_kind.size() - 4);
+    if (!item_kind.empty() && items[i].is_object() && !items[i].contains("kind")) {
+      items[i]["kind"] = item_kind;
       items[i]["apiVersion"] = text_at(value, {"apiVersion"});
     }
     const std::string path = fmt::format("{}[{}]", value.is_array() ? "" : "items", i);

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/yaml_scalar.h"
+#include "base/yaml_text.h"
 
 namespace projectgate {
 namespace {
@@ -35,8 +36,10 @@ Extent extent_of(const Json& value) {
 
 class YamlEvents : public YAML::EventHandler {
  public:
-  YamlEvents(DocumentBuilder& builder, std::size_t text_size)
-      : builder_(builder), expansion_left_(limits::alias_expansion + limits::alias_growth * text_size) {}
+  YamlEvents(DocumentBuilder& builder, std::string_view text)
+      : builder_(builder),
+        expansion_left_(limits::alias_expansion + limits::alias_growth * text.size()),
+        is_utf8_(simdjson::validate_utf8(text)) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // On a stray `,` yaml-cpp gives empty documents for ever.
@@ -91,8 +94,9 @@ class YamlEvents : public YAML::EventHandler {
       if (!bytes) builder_.refuse(mark.line + 1, "a !!binary value is not valid base64");
       return std::move(*bytes);
     }
-    if (!simdjson::validate_utf8(text)) builder_.refuse(mark.line + 1, "not valid UTF-8; save the file as UTF-8");
-    return text;
+    if (simdjson::validate_utf8(text)) return text;
+    if (!is_utf8_) builder_.refuse(mark.line + 1, "not valid UTF-8; save the file as UTF-8");
+    return with_escapes_as_utf8(text);
   }
 
   void add(Json value, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -136,6 +140,7 @@ class YamlEvents : public YAML::EventHandler {
 
   DocumentBuilder& builder_;
   std::size_t expansion_left_;
+  bool is_utf8_;
   int last_start_ = -1;
   std::map<YAML::anchor_t, Json> anchors_;
   std::vector<std::pair<YAML::anchor_t, int>> open_anchors_;
@@ -144,21 +149,21 @@ class YamlEvents : public YAML::EventHandler {
 }  // namespace
 
 void read_yaml_stream(std::string_view text, DocumentBuilder& builder) {
-  // yaml-cpp lets an unclosed quote swallow the rest of a file, but not a document marker. UTF-16 gets no marker.
-  std::string marked(text);
-  if (text.find('\0') == std::string_view::npos) marked += text.ends_with('\n') ? "---\n" : "\n---\n";
-  std::istringstream stream(std::move(marked));
+  std::istringstream stream(text_for_yaml_cpp(text, builder));
   try {
     YAML::Parser parser(stream);
-    YamlEvents events(builder, text.size());
+    YamlEvents events(builder, text);
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
     // After a colon, yaml-cpp's messages quote the text, which may be a Secret's.
     const std::string cause = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote above this line is never closed"
                                                                          : error.msg.substr(0, error.msg.find(':'));
-    const int last_line = static_cast<int>(std::count(text.begin(), text.end(), '\n')) + 1;
-    builder.refuse(std::min(error.mark.line + 1, last_line), "not valid YAML: " + cause);
+    // The last line is the marker that we added.
+    const int last_line = static_cast<int>(std::count(stream.view().begin(), stream.view().end(), '\n')) - 1;
+    const int line = std::min(error.mark.line + 1, last_line);
+    const std::string_view slip = hidden_slip(stream.view(), line);
+    builder.refuse(line, fmt::format("not valid YAML: {}{}{}", cause, slip.empty() ? "" : "; ", slip));
   }
 }
 
