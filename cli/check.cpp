@@ -22,6 +22,10 @@ Result<Exit> run_check(const CheckFlags& flags) {
 
   const Snapshot snapshot = TRY(load_policies(flags.request.policy_paths));
   const Candidate candidate = TRY(choose_candidate(flags.request, snapshot));
+  if (!snapshot.projects->policies().empty() && snapshot.projects->find(candidate.project)->policies.empty()) {
+    print_note(
+        fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
+  }
   const std::vector<Document> manifests = TRY(read_documents(flags.manifests));
   // A renderer that failed upstream in a pipe must not read as a clean run.
   if (manifests.empty()) return fail("the input holds no manifest; check the path, or the command that renders it");

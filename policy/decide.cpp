@@ -10,10 +10,38 @@ namespace projectgate {
 namespace {
 
 // An Application names its cluster by server or by name; for our own we know both.
-const Cluster& full_cluster(const Cluster& named, const GateOptions& options) {
+Cluster full_cluster(Cluster named, const GateOptions& options) {
+  while (named.server.ends_with('/')) named.server.pop_back();  // as Argo CD does
   const bool is_ours = named.server.empty() ? !named.name.empty() && named.name == options.cluster.name
                                             : named.server == options.cluster.server && named.name.empty();
   return is_ours ? options.cluster : named;
+}
+
+std::string destination_denial(const Project& project, const Cluster& cluster, const std::string& namespace_name) {
+  const std::string& where = cluster.server.empty() ? cluster.name : cluster.server;
+  std::string message = fmt::format("the namespace {}{}{} is not among the project's destinations", namespace_name,
+                                    where.empty() ? "" : " on ", where);
+  const auto needs_other_half = [&](const Destination& destination) {
+    const std::string& pattern = cluster.server.empty() ? destination.server : destination.name;
+    return !pattern.empty() && pattern != "*";
+  };
+  if (cluster.server.empty() != cluster.name.empty() &&
+      std::any_of(project.destinations.begin(), project.destinations.end(), needs_other_half)) {
+    message += fmt::format("; some go by the cluster's {}, which projectgate was not given",
+                           cluster.server.empty() ? "URL" : "name");
+  }
+  return message;
+}
+
+// An entry that is enforced must not be switched off by a fault in a policy that otherwise only warns.
+Mode strictest_mode(const Policy* policy) {
+  static_assert(Mode::enforce < Mode::warn && Mode::warn < Mode::audit);
+  Mode strictest = mode_of(policy);
+  for (const ListKind list : all_list_kinds) {
+    if (policy == nullptr || !policy->lists[list]) continue;
+    for (const Entry& entry : *policy->lists[list]) strictest = std::min(strictest, mode_of(policy, &entry));
+  }
+  return strictest;
 }
 
 void judge_attribution(const Attribution& attribution, const GateOptions& options, std::vector<Finding>& findings) {
@@ -37,9 +65,9 @@ void judge_attribution(const Attribution& attribution, const GateOptions& option
 bool judge_usable(const Project& project, const Policy* policy, std::vector<Finding>& findings) {
   const std::vector<Problem>& problems = policy != nullptr ? policy->problems : project.problems;
   if (problems.empty()) return true;
-  findings.push_back({project.name, owner_name(project, policy), problems[0].code, Outcome::error, mode_of(policy),
-                      "the rules are unusable until an administrator repairs them: " + problems[0].message,
-                      problems[0].where});
+  findings.push_back(
+      {project.name, owner_name(project, policy), problems[0].code, Outcome::error, strictest_mode(policy),
+       "the rules are unusable until an administrator repairs them: " + problems[0].message, problems[0].where});
   return false;
 }
 
@@ -57,13 +85,10 @@ void judge_project(const Request& request, const Candidate& candidate, bool adop
     findings.push_back({project.name, "", "policy-required", Outcome::fail, Mode::enforce,
                         "no ProjectPolicy covers this project, and this cluster requires one"});
   }
-  const Cluster& cluster = full_cluster(candidate.cluster, snapshot.options);
+  const Cluster cluster = full_cluster(candidate.cluster, snapshot.options);
   if (!request.namespace_name.empty() && !permits_destination(project, cluster, request.namespace_name)) {
-    const std::string& where = cluster.server.empty() ? cluster.name : cluster.server;
     findings.push_back({project.name, owner_name(project, nullptr), "destinations", Outcome::fail, Mode::enforce,
-                        fmt::format("the namespace {}{}{} is not among the project's destinations",
-                                    request.namespace_name, where.empty() ? "" : " on ", where),
-                        project.where});
+                        destination_denial(project, cluster, request.namespace_name), project.where});
   }
   if (judge_usable(project, nullptr, findings)) select_entries(request, candidate, project, nullptr, uses);
   for (const Policy* policy : governed->policies) {

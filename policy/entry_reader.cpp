@@ -70,7 +70,13 @@ Entry read_entry(const Field& field, ListKind list, ListOwner owner) {
   entry.validations = read_validations(field);
   if (field["operations"].is_written()) entry.operations = read_operations(field["operations"]);
 
-  if (is_cluster_list(list) && field["namespace"].is_set()) {
+  // A template's missing value would otherwise widen the entry to everything.
+  for (const std::string_view key : {"name", "namespace"}) {
+    if (!lenient && field[key].is_written() && (!field[key].is_set() || to_text(field[key].value()) == R"("")")) {
+      field[key].report("invalid-field", "is empty; fill it in, or remove it to mean any");
+    }
+  }
+  if (is_cluster_list(list) && !entry.namespace_name.empty()) {
     field["namespace"].report("invalid-field", "cluster-scoped objects have no namespace; remove it");
   }
   if (is_whitelist(list) && entry.mode) {
@@ -95,6 +101,9 @@ EntryLists read_entry_lists(const Field& spec, ListOwner owner) {
   EntryLists lists;
   for (const ListKind list : all_list_kinds) {
     const Field field = spec[name_of(list)];
+    if (owner == ListOwner::project_policy && is_whitelist(list) && field.is_written() && !field.is_set()) {
+      field.report("invalid-field", "is empty; write [] to deny all, or remove it to set no limit");
+    }
     if (!field.is_set() || (list == ListKind::require && owner == ListOwner::app_project)) continue;
     std::vector<Entry>& entries = lists[list].emplace();
     for (const Field& item : field.items()) {

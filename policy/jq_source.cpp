@@ -17,9 +17,9 @@ namespace {
 using TokenKind = JqToken::Kind;
 
 // What reads the environment, files, input or the clock, prints or halts.
-constexpr std::array<std::string_view, 14> closed_builtins = {
-    "env",    "input", "inputs",     "input_filename",  "input_line_number", "now",          "modulemeta", "debug",
-    "stderr", "halt",  "halt_error", "get_search_list", "get_prog_origin",   "get_jq_origin"};
+constexpr std::array<std::string_view, 15> closed_builtins = {
+    "env",   "input",  "_input", "inputs",     "input_filename",  "input_line_number", "now",          "modulemeta",
+    "debug", "stderr", "halt",   "halt_error", "get_search_list", "get_prog_origin",   "get_jq_origin"};
 
 struct LexedJq {
   std::string text;  // comments blanked, since jq's versions disagree on where one ends

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "policy/glob.h"
+#include "policy/name_to_match.h"
 
 namespace projectgate {
 namespace {
@@ -17,7 +18,7 @@ const Exception* find_exception(const Request& request, const ListUse& use, cons
         !exception.rule.empty() && (exception.rule == validation.name || exception.rule == entry.rule_set);
     if (named && (!exception.expires || request.time < *exception.expires) &&
         name_glob_matches(exception.project, use.project->name) && name_glob_matches(exception.group, request.group) &&
-        name_glob_matches(exception.kind, request.kind) && name_glob_matches(exception.name, request.name) &&
+        name_glob_matches(exception.kind, request.kind) && name_glob_matches(exception.name, name_to_match(request)) &&
         name_glob_matches(exception.namespace_name, request.namespace_name)) {
       return &exception;
     }

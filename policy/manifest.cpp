@@ -10,6 +10,9 @@ Result<void> expect_kubernetes_object(const Json& manifest) {
   for (const std::string_view key : {"apiVersion", "kind"}) {
     if (text_at(manifest, {key}).empty()) return fail("not a Kubernetes object: {} is missing or no string", key);
   }
+  if (text_at(manifest, {"apiVersion"}).starts_with("kustomize.config.k8s.io/")) {
+    return fail("this is input for kustomize; give the output of `kustomize build` instead");
+  }
   for (const std::string_view key : {"name", "generateName", "namespace"}) {
     const Json& value = value_at(manifest, {"metadata", key});
     if (!value.is_null() && !value.is_string()) {
@@ -22,9 +25,12 @@ Result<void> expect_kubernetes_object(const Json& manifest) {
   return {};
 }
 
+// Admission sees an object that has its namespace, and the name that was generated for it.
 Result<JsonView> view_in_namespace(const Json& manifest, const std::string& namespace_name) {
-  if (text_at(manifest, {"metadata", "namespace"}) == namespace_name) return JsonView::from(manifest);
+  const bool named = !text_at(manifest, {"metadata", "name"}).empty();
+  if (named && text_at(manifest, {"metadata", "namespace"}) == namespace_name) return JsonView::from(manifest);
   Json placed = manifest;
+  if (!named) placed["metadata"]["name"] = text_at(manifest, {"metadata", "generateName"}) + "xxxxx";
   if (namespace_name.empty()) {
     placed["metadata"].erase("namespace");
   } else {

@@ -24,6 +24,12 @@ void report_misplaced_fields(const Field& spec) {
   }
 }
 
+void report_unindented_lists(const Field& root) {
+  for (const ListKind list : all_list_kinds) {
+    if (root[name_of(list)].is_written()) root[name_of(list)].report("unknown-field", "is outside spec; indent it");
+  }
+}
+
 void read_inline_rules_annotation(const Field& annotation, Project& project) {
   if (!annotation.is_set()) return;
   project.inline_rules_required = true;
@@ -45,13 +51,24 @@ bool destination_part_matches(std::string_view pattern, std::string_view text) {
                             : destination_glob_matches(pattern, text);
 }
 
+// Argo CD knows both halves of a cluster. Of one that we lack, we can tell only that `*` matches it.
+bool cluster_part_matches(std::string_view pattern, std::string_view text) {
+  return pattern == "*" || (!text.empty() && destination_part_matches(pattern, text));
+}
+
+// For a cluster that an entry's own pattern stands in for: `{a,b}` does not match itself.
+bool stand_in_matches(std::string_view pattern, std::string_view text) {
+  return (!text.empty() && pattern == text) || cluster_part_matches(pattern, text);
+}
+
 // Argo CD's own rules, oddities included: a denied name shuts out every namespace, a denied server only those that
 // its entry matches, and a denied namespace counts only in an entry that matches by server.
-bool permits_on_cluster(const Project& project, const Cluster& cluster, std::string_view namespace_name) {
+bool permits_on_cluster(const Project& project, const Cluster& cluster, std::string_view namespace_name,
+                        decltype(cluster_part_matches)* matches = cluster_part_matches) {
   bool permitted = false;
   for (const Destination& destination : project.destinations) {
-    const bool by_name = !cluster.name.empty() && destination_part_matches(destination.name, cluster.name);
-    const bool by_server = !cluster.server.empty() && destination_part_matches(destination.server, cluster.server);
+    const bool by_name = matches(destination.name, cluster.name);
+    const bool by_server = matches(destination.server, cluster.server);
     const bool by_namespace = destination_part_matches(destination.namespace_name, namespace_name);
     if ((by_name || by_server) && by_namespace) {
       permitted = true;
@@ -75,6 +92,7 @@ Project read_project(const Document& document) {
 
   const Field spec = root["spec"];
   report_misplaced_fields(spec);
+  report_unindented_lists(root);
   for (const Field& item : spec["destinations"].items()) {
     project.destinations.push_back({item["server"].text(), item["name"].text(), item["namespace"].text()});
   }
@@ -103,7 +121,7 @@ bool permits_destination(const Project& project, const Cluster& cluster, std::st
   return std::any_of(project.destinations.begin(), project.destinations.end(), [&](const Destination& named) {
     const auto stand_in = [](const std::string& pattern) { return is_denial(pattern) ? "another" : pattern; };
     const std::string name = named.name.empty() && !named.server.empty() ? "another" : stand_in(named.name);
-    return permits_on_cluster(project, {stand_in(named.server), name}, namespace_name) ||
+    return permits_on_cluster(project, {stand_in(named.server), name}, namespace_name, stand_in_matches) ||
            permits_on_cluster(project, {"https://kubernetes.default.svc", "in-cluster"}, namespace_name);
   });
 }

@@ -5,13 +5,19 @@
 namespace projectgate {
 namespace {
 
+// Argo CD reads an unquoted `true` or `1` as a string where it wants one.
+std::string label_text(const Json& value) {
+  return value.is_string() || value.is_null() ? text_at(value, {}) : to_text(value);
+}
+
 GlobalProject read_global_project(const Json& item) {
-  GlobalProject global{text_at(item, {"projectName"})};
-  for (auto& [key, value] : text_map_at(item, {"labelSelector", "matchLabels"})) {
-    global.selector.push_back({key, "In", {std::move(value)}});
+  GlobalProject global{label_text(value_at(item, {"projectName"}))};
+  for (const auto& [key, value] : value_at(item, {"labelSelector", "matchLabels"}).items()) {
+    global.selector.push_back({key, "In", {label_text(value)}});
   }
   for (const Json& term : items_at(item, {"labelSelector", "matchExpressions"})) {
-    global.selector.push_back({text_at(term, {"key"}), text_at(term, {"operator"}), texts_at(term, {"values"})});
+    global.selector.push_back({text_at(term, {"key"}), text_at(term, {"operator"}), {}});
+    for (const Json& value : items_at(term, {"values"})) global.selector.back().values.push_back(label_text(value));
   }
   return global;
 }

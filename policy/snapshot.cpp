@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "policy/refuse_problems.h"
 
 namespace projectgate {
 namespace {
@@ -11,7 +12,8 @@ namespace {
 Result<void> refuse_near_miss(const Document& document, const std::string& api_version, const std::string& kind) {
   constexpr std::array<std::string_view, 2> kinds = {"AppProject", "ProjectPolicy"};
   const bool ours = group_of(api_version) == "projectgate.dev";
-  const std::string meant = kind.empty() && ours ? "ProjectPolicy" : closest_word(kind, kinds);
+  std::string meant = closest_word(kind, kinds);
+  if (meant.empty() && ours && kind != "PolicyTest") meant = "ProjectPolicy";
   if (meant.empty()) return {};
   const std::string_view wanted = meant == "AppProject" ? "argoproj.io/v1alpha1" : "projectgate.dev/v1alpha1";
   if (kind == meant && api_version == wanted) return {};
@@ -21,7 +23,8 @@ Result<void> refuse_near_miss(const Document& document, const std::string& api_v
   const std::string_view group = group_of(api_version);
   if (group.find('.') != std::string_view::npos && closest_word(group, groups).empty()) return {};
   return fail_at(document.locate(kind == meant ? "apiVersion" : "kind"),
-                 "this looks like a {0}, but would be passed over; write apiVersion: {1} and kind: {0}", meant, wanted);
+                 "this looks like the kind {0}, but would be passed over; write apiVersion: {1} and kind: {0}", meant,
+                 wanted);
 }
 
 }  // namespace
@@ -60,11 +63,7 @@ Result<Snapshot> load_snapshot(std::span<const std::string> paths, GateOptions o
                                std::shared_ptr<RuleEngine> engine) {
   const std::vector<Document> documents = TRY(read_documents(paths, {.field_lines = true}));
   Snapshot snapshot = TRY(make_snapshot(documents, std::move(options), std::move(engine)));
-  std::vector<std::string> lines;
-  for (const Problem& problem : snapshot.projects->problems()) {
-    lines.push_back(printable(describe(Error{problem.message, problem.where})));
-  }
-  if (!lines.empty()) return fail("{}", join(lines, "\n"));
+  TRY(refuse_problems(snapshot.projects->problems()));
   return snapshot;
 }
 
