@@ -12,6 +12,7 @@ from harness.argocd import ArgoCD, install_argocd_crds  # noqa: E402
 from harness.binary import BINARY, Webhook, run_projectgate  # noqa: E402
 from harness.certificate import make_certificate  # noqa: E402
 from harness.chart import Release  # noqa: E402
+from harness.check import Check  # noqa: E402
 from harness.cluster import Cluster  # noqa: E402
 from harness.git import Repository  # noqa: E402
 
@@ -39,6 +40,12 @@ def projectgate():
     if not BINARY.exists():
         pytest.fail(f"{BINARY} is missing: run `make build`, or set PROJECTGATE", pytrace=False)
     return run_projectgate
+
+
+@pytest.fixture
+def check(projectgate, tmp_path):
+    """check(policies, manifests, *flags) returns the CompletedProcess of `projectgate check -o json`."""
+    return Check(tmp_path)
 
 
 def _webhook_starter(tmp_path_factory):

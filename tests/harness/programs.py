@@ -14,7 +14,8 @@ from harness.waiting import eventually
 
 # The kernel sends the signal when the starting *thread* ends, so start servers from the main thread.
 _DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"]
-_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+:\d+: runtime error: ")
+# A failed allocation is how a sanitized worker meets its memory budget.
+_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer(?! failed to allocate)|:\d+:\d+: runtime error: ")
 
 
 def unavailable(reason: str) -> None:
