@@ -1,5 +1,6 @@
 """`serve` follows a real API server."""
 
+import json
 import time
 
 import pytest
@@ -139,6 +140,15 @@ def test_every_page_is_read(api, cluster, serve, tenant):
         succeeded(api.create(syncing_application(f"page-{number:03}", tenant.name)))
     newcomer = serve("--kubeconfig", cluster.kubeconfig, "--lease", "paging")
     assert tenant.allowed(newcomer, "page-000") and tenant.allowed(newcomer, "page-109")
+
+
+def test_no_value_that_a_tenant_can_store_blocks_the_watch_or_the_list(api, cluster, serve, webhook, tenant, request):
+    odd = syncing_application("odd", tenant.name)
+    odd["spec"]["source"]["helm"] = {"valuesObject": {"large": 1e20, "deep": json.loads("[" * 300 + "]" * 300)}}
+    request.addfinalizer(lambda: api.delete(odd))
+    succeeded(api.create(odd))
+    eventually(lambda: tenant.allowed(webhook, "odd"))
+    assert tenant.allowed(serve("--kubeconfig", cluster.kubeconfig, "--lease", "odd"), "odd")
 
 
 def test_an_expired_watch_lists_again(api, webhook, tenant):
