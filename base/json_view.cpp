@@ -247,7 +247,7 @@ Result<JsonView> JsonView::parse(std::string_view text, std::size_t max_nesting)
     // Go writes 1e20 as 21 digits, which simdjson refuses as an integer that is too large.
     root = parse_into(*document, with_large_integers_as_floats(text), max_nesting);
   }
-  if (root.error() == simdjson::DEPTH_ERROR) return fail("nested deeper than the limit of {}", max_nesting);
+  if (root.error() == simdjson::DEPTH_ERROR) return fail("nested deeper than the limit of {}", limits::nesting);
   if (root.error() != simdjson::SUCCESS) return fail("not valid JSON: {}", simdjson::error_message(root.error()));
   return Access::make(std::move(document), root.value_unsafe());
 }

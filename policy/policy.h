@@ -46,7 +46,7 @@ struct Policy {
   bool allows_adoption = true;
   std::vector<SecretGrant> secrets;
   Location where;
-  std::vector<Problem> problems;  // with any, every write of its projects gets a finding in the policy's mode
+  std::vector<Problem> problems;  // with any, every write of its projects gets a finding in its strictest mode
 };
 
 // Never fails: what is wrong goes into `problems`, so that it harms this policy's projects only.
