@@ -74,6 +74,7 @@ Result<std::vector<FieldReference>> references_of(const Json& application, const
   const Json stock = TRY(with_stock_references({{"spec", value_at(application, {"spec"})}}));
   ReferenceCollector collector(application, argocd_namespace);
   TRY(collector.add_source(value_at(stock, {"spec", "source"}), "spec.source"));
+  TRY(collector.add_source(value_at(stock, {"spec", "sourceHydrator", "drySource"}), "spec.sourceHydrator.drySource"));
   std::size_t index = 0;
   for (const Json& source : items_at(stock, {"spec", "sources"})) {
     TRY(collector.add_source(source, fmt::format("spec.sources[{}]", index++)));
@@ -86,6 +87,9 @@ Result<void> authorise_application(const Json& application, const Snapshot& snap
   if (references.empty()) return {};
   const Grants grants = grants_of(text_at(application, {"spec", "project"}), snapshot);
   for (const auto& [field, reference] : references) {
+    if (reference.kind == "Secret" && field.starts_with("spec.sourceHydrator")) {
+      return fail("{}: the hydrator would commit the Secret's value to Git; use spec.source instead", field);
+    }
     if (const Result<void> granted = authorise(reference, grants); !granted) {
       return fail("{}: {}", field, granted.error().message);
     }

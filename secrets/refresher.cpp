@@ -5,6 +5,7 @@
 #include <atomic>
 #include <list>
 #include <mutex>
+#include <set>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -36,6 +37,14 @@ struct ReferringApplication {
   kube::Ref ref;
   std::string project;
   std::vector<FieldReference> references;
+  bool refreshing;
+};
+
+// The versions that an Application should have been rendered with.
+struct WantedRefresh {
+  kube::Ref ref;
+  std::string digest;
+  bool must_wait;  // the end of the refresh under way will come as a watch event
 };
 
 struct VersionMirror {
@@ -48,7 +57,9 @@ std::optional<ReferringApplication> keep_if_referring(const JsonView& object, co
   const JsonView spec = object["spec"];
   const std::vector<JsonView> sources = spec["sources"].items();
   const auto has_plugin = [](const JsonView& source) { return source["plugin"].is_object(); };
-  if (!has_plugin(spec["source"]) && std::none_of(sources.begin(), sources.end(), has_plugin)) return std::nullopt;
+  if (!has_plugin(spec["source"]) && !has_plugin(spec["sourceHydrator"]["drySource"]) &&
+      std::none_of(sources.begin(), sources.end(), has_plugin))
+    return std::nullopt;
 
   const kube::Ref ref{kube::resources::applications, std::string(object["metadata"]["namespace"].text()),
                       std::string(object["metadata"]["name"].text())};
@@ -57,7 +68,8 @@ std::optional<ReferringApplication> keep_if_referring(const JsonView& object, co
   // One with a malformed reference cannot be rendered until it is edited, and an edit renews it.
   Result<std::vector<FieldReference>> references = references_of(application, argocd_namespace);
   if (!references || references->empty()) return std::nullopt;
-  return ReferringApplication{ref, std::string(spec["project"].text()), std::move(*references)};
+  return ReferringApplication{ref, std::string(spec["project"].text()), std::move(*references),
+                              !object["metadata"]["annotations"][refresh_annotation].is_null()};
 }
 
 // False if it has to wait: Argo CD removes the annotation when the refresh under way ends, and would swallow ours.
@@ -126,24 +138,29 @@ struct Refresher::State {
            std::all_of(sources.begin(), sources.end(), [](const VersionMirror& one) { return one.versions.listed; });
   }
 
-  std::string_view version_of(const Reference& reference) const {
+  std::string_view version_of(const Reference& reference) {
     for (const VersionMirror& mirror : sources) {
-      if (mirror.kind != reference.kind) continue;
+      const bool watched = mirror.namespace_name.empty() || mirror.namespace_name == reference.namespace_name;
+      if (mirror.kind != reference.kind || !watched) continue;
       const auto found = mirror.versions.objects.find(state_key(reference.namespace_name, reference.name));
-      if (found != mirror.versions.objects.end()) return found->second;
+      return found != mirror.versions.objects.end() ? std::string_view(found->second) : "missing";
     }
-    return "missing";
+    if (unwatched.insert(reference.namespace_name).second) {
+      log_warning("changes in this namespace refresh nothing; add it to refresh.namespaces",
+                  {{"namespace", reference.namespace_name}});
+    }
+    return "unwatched";
   }
 
   // An object that is not granted has no version here, or refreshes would tell a tenant when it changes.
-  std::map<std::string, std::pair<kube::Ref, std::string>> current_digests() const {
+  std::map<std::string, WantedRefresh> current_digests() {
     const std::lock_guard lock(mutex);
     std::vector<Policy> all_policies;
     for (const auto& [key, policy] : policies.objects) {
       all_policies.push_back({.projects = policy.projects, .secrets = policy.secrets, .problems = policy.problems});
     }
     std::map<std::string, Grants> grants;
-    std::map<std::string, std::pair<kube::Ref, std::string>> digests;
+    std::map<std::string, WantedRefresh> digests;
     for (const auto& [key, application] : applications.objects) {
       const std::string& project = application.project;
       if (!grants.contains(project)) grants.emplace(project, grants_of(project, all_policies, options.gate));
@@ -153,7 +170,8 @@ struct Refresher::State {
                                 authorise(reference, grants.at(project)) ? version_of(reference) : "refused");
       }
       // A ConfigMap's key is shorter than the longest namespace and name.
-      digests[key.size() > 253 ? sha256_hex(key) : key] = {application.ref, sha256_hex(versions).substr(0, 16)};
+      digests[key.size() > 253 ? sha256_hex(key) : key] = {application.ref, sha256_hex(versions).substr(0, 16),
+                                                           application.refreshing};
     }
     return digests;
   }
@@ -167,9 +185,9 @@ struct Refresher::State {
     std::erase_if(refreshed, [&](const auto& known) { return !digests.contains(known.first); });
     Result<bool> complete = true;
     for (const auto& [key, wanted] : digests) {
-      if (refreshed.contains(key) && refreshed[key] == wanted.second) continue;
-      const Result<bool> requested = request_hard_refresh(stoppable, wanted.first);
-      if (requested && *requested) refreshed[key] = wanted.second;
+      if (wanted.must_wait || (refreshed.contains(key) && refreshed[key] == wanted.digest)) continue;
+      const Result<bool> requested = request_hard_refresh(stoppable, wanted.ref);
+      if (requested && *requested) refreshed[key] = wanted.digest;
       if (complete && !(requested && *requested)) complete = requested;
     }
     if (refreshed != *stored) {
@@ -204,6 +222,7 @@ struct Refresher::State {
   Mirror<Policy> policies = {};
   Mirror<ReferringApplication> applications = {};
   std::vector<VersionMirror> sources = {};
+  std::set<std::string> unwatched = {};
   Digests refreshed = {};
   std::optional<Digests> stored = {};
   std::list<kube::Watch> watches = {};

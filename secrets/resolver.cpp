@@ -45,6 +45,10 @@ Result<const Resolver::Contents*> Resolver::read(const Reference& reference) {
   if (is_secret && !value_at(object, {"metadata", "labels", "argocd.argoproj.io/secret-type"}).is_null()) {
     return fail("the {} is not readable: it holds Argo CD's own credentials", describe(reference));
   }
+  // Such as argocd-manager's, which carries no label.
+  if (text_at(object, {"type"}) == "kubernetes.io/service-account-token") {
+    return fail("the {} is not readable: it holds a ServiceAccount's token", describe(reference));
+  }
   Contents contents;
   if (!object.is_null()) {
     contents.version = text_at(object, {"metadata", "uid"}) + '/' + text_at(object, {"metadata", "resourceVersion"});

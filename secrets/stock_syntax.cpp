@@ -82,6 +82,9 @@ Result<Json> with_stock_references(Json application) {
   std::vector<Problem> problems;
   const Field spec = Field(original, problems)["spec"];
   if (spec["source"].is_set()) convert_source(spec["source"], application["spec"]["source"]);
+  if (const Field dry = spec["sourceHydrator"]["drySource"]; dry.is_set()) {
+    convert_source(dry, application["spec"]["sourceHydrator"]["drySource"]);
+  }
   std::size_t index = 0;
   for (const Field& source : spec["sources"].items()) convert_source(source, application["spec"]["sources"][index++]);
   if (!problems.empty()) return fail("{}", problems[0].message);

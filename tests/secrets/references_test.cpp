@@ -40,6 +40,20 @@ TEST_CASE("references are found with their namespace, as the plugin will see the
   CHECK(references[2].field == "spec.sources[1].plugin.parameters[helm-parameters].map[db.password]");
 }
 
+TEST_CASE("a hydrator's plugin may not read a Secret, even a granted one") {
+  const auto documents = parse_documents(R"({apiVersion: projectgate.dev/v1alpha1, kind: ProjectPolicy,
+      metadata: {name: team-a}, spec: {secrets: [{namespace: shop, name: a}]}})",
+                                         "test")
+                             .value();
+  const Snapshot snapshot = make_snapshot(documents, {}, std::make_shared<RuleEngine>()).value();
+  Json application = application_with("{envFrom: {secretRef: {name: a}}}");
+  CHECK(authorise_application(application, snapshot).has_value());
+  application["spec"]["sourceHydrator"]["drySource"] = application["spec"]["sources"][1];
+  const Result<void> refused = authorise_application(application, snapshot);
+  REQUIRE(!refused);
+  CHECK(refused.error().message.find("commit the Secret's value to Git") != std::string::npos);
+}
+
 TEST_CASE("a mistake in a reference names its field") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"{envFrom: {secretRef: {}}}", "spec.sources[1].plugin.envFrom.secretRef.name: is missing"},

@@ -21,7 +21,10 @@ def plugin_env(cluster, projectgate):
     cluster.api.namespaces("team-a", "team-b")
     labelled = secret("team-a", "build-repo", password=MARKER)
     labelled["metadata"]["labels"] = {"argocd.argoproj.io/secret-type": "repository"}
+    token = {**secret("team-a", "build-token", token=MARKER), "type": "kubernetes.io/service-account-token"}
+    token["metadata"]["annotations"] = {"kubernetes.io/service-account.name": "argocd-manager"}
     cluster.api.apply(
+        token,
         project_policy("team-a", secrets=[{"namespace": "team-a", "name": "build-*"}, {"namespace": "argocd", "name": "*"},
                                           {"namespace": "team-b", "name": "*", "kind": "ConfigMap"}]),
         project_policy("misread", projects=["team-a"], secrets=[{"namespace": "*", "name": "*", "knd": "ConfigMap"}]),
@@ -81,6 +84,7 @@ def test_a_key_cannot_set_the_path(plugin_env):
     ("secretKeyRef://team-b/theirs/password?optional", "the Secret team-b/theirs is not granted"),
     ("secretRef://argocd/argocd-secret", "no plugin may read a Secret of that namespace"),
     ("secretRef://build-repo", "Argo CD's own credentials"),
+    ("secretRef://build-token", "a ServiceAccount's token"),
     ("secretKeyRef://build-odd/nul", "holds a NUL byte"),
     ("secretKeyRef://build-odd/large", "128 KiB"),
     ("secretKeyRef://build-db", "malformed"),
