@@ -15,6 +15,8 @@ endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# In a unity build, g++ takes a .cpp file for a header, and warns of its anonymous namespaces.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(PROJECTGATE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -51,7 +51,7 @@ def plugin_app(tmp_path_factory):
                                        "data: {one: {{ b64enc .Values.db.password }}}}"})
 
     def make(name, path="plain", **plugin):
-        app = application(name, "team-a", repository.url, path, syncPolicy={"automated": {}})
+        app = application(name, "team-a", repository.url, path, syncPolicy={"automated": {"selfHeal": True}})
         app["spec"]["source"]["plugin"] = {"name": "script", **plugin}
         return app
     return make
