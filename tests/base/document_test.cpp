@@ -46,7 +46,7 @@ TEST_CASE("to_yaml reads back as the same value") {
 }
 
 TEST_CASE("an integer past 64 bits does not change how deep a JsonView may nest") {
-  const std::string deep = std::string(300, '[') + std::string(300, ']');
+  const std::string deep = std::string(300, '[') + "1" + std::string(300, ']');
   const std::string text = R"({"large":-100000000000000000000,"text":"\"100000000000000000000","deep":)" + deep + "}";
   const Result<JsonView> view = JsonView::parse(text, 301);
   REQUIRE(view.has_value());
