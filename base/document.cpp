@@ -4,6 +4,7 @@
 
 #include "base/document_builder.h"
 #include "base/files.h"
+#include "base/parallel.h"
 
 namespace projectgate {
 namespace {
@@ -34,6 +35,11 @@ Result<std::string> utf16_to_utf8(std::string bytes, const std::string& file) {
   if (unread > 0) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
   text.resize(text.size() - room);
   return text;
+}
+
+Result<std::vector<Document>> parse_file(const std::string& path, ReadOptions options) {
+  const std::string text = TRY(read_file(path));
+  return parse_documents(text, display_name(path), options);
 }
 
 }  // namespace
@@ -73,19 +79,21 @@ Result<Json> parse_yaml(std::string_view text, const std::string& file) {
 }
 
 Result<std::vector<Document>> read_documents(std::span<const std::string> paths, ReadOptions options) {
-  std::vector<Document> all;
   const std::vector<std::string> files = TRY(list_input_files(paths));
-  for (const std::string& file : files) {
-    const std::string text = TRY(read_file(file));
-    std::vector<Document> documents = TRY(parse_documents(text, display_name(file), options));
+  std::vector<Result<std::vector<Document>>> parsed(files.size());
+  // Policies are few, and a server that reloads them must leave the other cores to its requests.
+  for_each_in_parallel(files.size(), options.field_lines ? 1 : 8,
+                       [&](std::size_t i) { parsed[i] = parse_file(files[i], options); });
+  std::vector<Document> all;
+  for (Result<std::vector<Document>>& one : parsed) {
+    std::vector<Document> documents = TRY(std::move(one));
     std::move(documents.begin(), documents.end(), std::back_inserter(all));
   }
   return all;
 }
 
 Result<Document> read_document(const std::string& path, ReadOptions options) {
-  const std::string text = TRY(read_file(path));
-  std::vector<Document> documents = TRY(parse_documents(text, display_name(path), options));
+  std::vector<Document> documents = TRY(parse_file(path, options));
   if (documents.size() != 1) {
     return fail_at({display_name(path)}, "holds {} documents; exactly one is expected", documents.size());
   }

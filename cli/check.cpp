@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "cli/check_report.h"
 #include "cli/request_flags.h"
 #include "cli/terminal.h"
@@ -32,11 +33,12 @@ Result<Exit> run_check(const CheckFlags& flags) {
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
 
   const Attribution attribution = attributed_to(candidate);
-  std::vector<CheckResult> results;
-  for (std::size_t i = 0; i < requests.size(); ++i) {
+  std::vector<CheckResult> results(requests.size());
+  // One project's share of the workers, so that no verdict waits in a queue.
+  for_each_in_parallel(requests.size(), RuleEngine::default_workers / 2, [&](std::size_t i) {
     Verdict verdict = decide(requests[i], attribution, snapshot);
-    results.push_back({manifests[i].where, &requests[i], verdict.allowed, std::move(verdict.findings)});
-  }
+    results[i] = {manifests[i].where, &requests[i], verdict.allowed, std::move(verdict.findings)};
+  });
   print_check_report(flags.output, candidate.project, results);
   const bool allowed = std::all_of(results.begin(), results.end(), [](const CheckResult& one) { return one.allowed; });
   return allowed ? Exit::success : Exit::failure;

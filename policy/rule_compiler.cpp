@@ -1,5 +1,6 @@
 #include "policy/rule_compiler.h"
 
+#include "base/worker_frame.h"
 #include "policy/jq_worker.h"
 
 namespace projectgate {
@@ -88,7 +89,7 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
 
 // Gives libjq's refusal, or "" once the template has the bundle. An error is the machine's, not the bundle's.
 Result<std::string> RuleCompiler::install(const std::shared_ptr<RuleBundle>& bundle) {
-  WorkerPool::Member draft = TRY(fork_template());
+  WorkerPool::Member draft = TRY(fork_template(std::chrono::minutes(1)));
   bundle->id = static_cast<std::uint32_t>(draft.generation) + 1;
   std::vector<std::uint32_t> unused;
   {
@@ -124,10 +125,13 @@ Result<void> RuleCompiler::restore_template() {
   return {};
 }
 
-Result<WorkerPool::Member> RuleCompiler::fork_template() {
-  const std::lock_guard lock(template_mutex_);
+Result<WorkerPool::Member> RuleCompiler::fork_template(std::chrono::milliseconds patience) {
+  // The system clock, because TSan does not know the call that waits on the steady one.
+  const auto deadline = std::chrono::system_clock::now() + patience * instrumentation_slowdown;
+  const std::unique_lock lock(template_mutex_, deadline);
+  if (!lock) return fail("cannot start a worker: the rules are being loaded again; try again");
   Result<void> restored;
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  for (int attempt = 0; attempt < 2; ++attempt) {
     if (!template_ || !template_->is_alive()) restored = restore_template();
     if (!restored) continue;
     Result<Worker> copy = template_->fork();

@@ -37,7 +37,8 @@ struct CompiledRule {
 class RuleCompiler {
  public:
   std::vector<Rule> compile(std::span<const RuleSource> sources);
-  Result<WorkerPool::Member> fork_template();
+  // Waits at most `patience` while another thread restores a template that was killed.
+  Result<WorkerPool::Member> fork_template(std::chrono::milliseconds patience);
 
  private:
   struct PendingRule {
@@ -54,7 +55,7 @@ class RuleCompiler {
   // By defs, then by rule.
   std::map<std::string, std::unordered_map<std::string, std::weak_ptr<const CompiledRule>>, std::less<>> cache_;
 
-  std::mutex template_mutex_;
+  std::timed_mutex template_mutex_;
   std::optional<Worker> template_;
   std::uint32_t generation_ = 0;
   std::map<std::uint32_t, std::weak_ptr<const RuleBundle>> bundles_;

@@ -96,7 +96,7 @@ std::string cause_of(Ending ending) {
 }  // namespace
 
 struct RuleEngine::State {
-  explicit State(std::size_t workers) : pool(workers, [this] { return compiler.fork_template(); }) {}
+  explicit State(std::size_t workers) : pool(workers, [this] { return compiler.fork_template(limits::queue_time); }) {}
 
   RuleCompiler compiler;
   WorkerPool pool;

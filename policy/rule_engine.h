@@ -53,7 +53,9 @@ struct RuleBatch {
 // Compiles and runs jq in worker processes. Safe to use from many threads.
 class RuleEngine {
  public:
-  explicit RuleEngine(std::size_t workers = 8);
+  static constexpr std::size_t default_workers = 8;
+
+  explicit RuleEngine(std::size_t workers = default_workers);
   ~RuleEngine();
 
   // One Rule per source, in order. A source that is already compiled costs a look-up.
