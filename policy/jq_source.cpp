@@ -10,6 +10,7 @@ namespace projectgate {
 
 namespace embedded {
 std::span<const EmbeddedFile> jq_helpers();
+std::span<const EmbeddedFile> corrected_builtins();
 }
 
 namespace {
@@ -198,6 +199,8 @@ std::string bundle_rules(std::span<const JqText* const> rules) {
   }
   write_dispatch(rules, 0, program.text);
   all_helpers().prepend_to(program);
+  static const JqDefinitions corrected = JqDefinitions::parse(embedded::corrected_builtins()[0].text).value();
+  corrected.prepend_to(program);
 
   std::string bindings = ".[0] as $__number | ";
   for (std::size_t i = 0; i < rule_variable_names.size(); ++i) {
