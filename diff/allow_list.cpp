@@ -52,7 +52,8 @@ bool is_listed(std::span<const std::string_view> fields, std::string_view field)
 }
 
 bool is_zero(const Json& value) {
-  return value.is_null() || value == false || value == "" || (value.is_array() && value.empty());
+  if (value.is_string()) return text_at(value, {}).empty();
+  return value.is_null() || value == false || (value.is_array() && value.empty());
 }
 
 Json without_zero_fields(const Json& value) {

@@ -53,14 +53,15 @@ class FindingList {
                          mode_of(use.policy, entry), std::move(message), std::move(where)});
   }
 
-  void add_failure(const ListUse& use, const EntryTrace& trace, const Validation& validation, std::string fallback) {
+  void add_failure(const ListUse& use, const EntryTrace& trace, const Validation& validation,
+                   const std::string& fallback) {
     // A computed message could quote a Secret's value.
     if (validation.message_rule && !request_.is_secret()) {
       message_owners_.push_back(findings_.size());
       messages_.chains.emplace_back(chain_for(use)).rules = {validation.message_rule.get()};
     }
-    add(use, trace.entry, validation.label(), Outcome::fail,
-        validation.message.empty() ? std::move(fallback) : validation.message, validation.where);
+    add(use, trace.entry, validation.label(), Outcome::fail, validation.message.empty() ? fallback : validation.message,
+        validation.where);
   }
 
   void add_unlisted(const ListUse& use) {
