@@ -157,8 +157,9 @@ class ReachTracer {
       const bool is_equality = code.sees("==") || code.sees("!=");
       code.take();
       const auto tighter = static_cast<OperatorLevel>(static_cast<int>(level) + 1);
-      const JqFlow right = operations(code, scope, input, term(code, scope, input), tighter);
-      if (level == OperatorLevel::assignment) input.consume();
+      // The right side of `|=` sees what is being updated, which is no longer a constant that the input may be.
+      const JqFlow seen = level == OperatorLevel::assignment ? input.consume() : input;
+      const JqFlow right = operations(code, scope, seen, term(code, scope, seen), tighter);
       const bool shallow = level == OperatorLevel::logic || (is_equality && (left.is_constant || right.is_constant));
       left = shallow ? JqFlow{} : left.with(right);
       if (level != OperatorLevel::alternative) left = left.consume();

@@ -68,3 +68,10 @@ def test_a_rule_sees_what_it_would_on_the_whole_object(projectgate, tmp_path, se
     whole = outputs(projectgate, tmp_path, programs, "[., $oldObject] as $_ | ")
     assert len(set(whole)) > len(programs) / 4
     assert [case for case in zip(programs, selected, whole, strict=True) if case[1] != case[2]] == []
+
+
+def test_an_updated_constant_is_no_longer_taken_for_one(projectgate, tmp_path):
+    for name in ("old.json", "new.json"):
+        replace_file(tmp_path / name, [ref("v1", "ConfigMap", "case-0", "team-a", spec={"a": "b", "b": "reached"})])
+    [message] = outputs(projectgate, tmp_path, ['"a" | (., .) |= $oldObject.spec[.]'], "")
+    assert '["reached"]' in message
