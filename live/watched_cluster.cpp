@@ -55,6 +55,8 @@ class Assembly {
 
 namespace {
 
+constexpr std::chrono::seconds compile_retry{2};
+
 kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void()> on_current) {
   const auto incoming = std::make_shared<ApplicationIndex>();
   return {
@@ -109,7 +111,7 @@ struct WatchedCluster::State {
     }
     if (options.writes_status) status.emplace(client, options.writes_status);
     compiler = std::jthread([this](const std::stop_token& stop) {
-      while (changed.wait(std::chrono::hours(1), stop)) compile();
+      while (changed.wait(must_compile_again() ? compile_retry : std::chrono::hours(1), stop)) compile();
     });
   }
 
@@ -126,27 +128,35 @@ struct WatchedCluster::State {
     return [this, feed] { syncs[feed] = std::chrono::system_clock::now(); };
   }
 
-  // An unreadable argocd-cm must not hold up changes to the rules, so the last good one stands in for it.
-  bool accept_settings(std::vector<Document> found) {
+  // Argo CD runs on with globalProjects that it cannot parse, so they must hold up neither readiness nor the other
+  // settings. The last good ones stand in; at start-up there are none, which is how Argo CD reads them.
+  std::vector<Document> usable_settings(std::vector<Document> found) {
     const auto read = found.empty() ? Result<Settings>() : read_settings(found.front());
     if (read) {
-      good_settings = std::move(found);
+      good_global_projects = found.empty() ? "" : text_at(found.front().value(), {"data", "globalProjects"});
       settings_failures.succeeded();
-    } else {
-      settings_failures.failed(read.error());
+      return found;
     }
-    return good_settings.has_value();
+    settings_failures.failed(read.error());
+    Json mended = found.front().value();
+    mended["data"]["globalProjects"] = good_global_projects;
+    return {make_document(std::move(mended), found.front().where)};
   }
+
+  // Rules that found no worker to compile them deny their projects, and no edit may ever come to end that.
+  bool must_compile_again() const { return index && index->was_interrupted(); }
 
   void compile() {
     auto documents = projects.all();
     auto policy_documents = policies.all();
     auto found_settings = settings.all();
-    if (!documents || !policy_documents || !found_settings || !accept_settings(std::move(*found_settings))) return;
+    if (!documents || !policy_documents || !found_settings) return;
+    const std::vector<Document> usable = usable_settings(std::move(*found_settings));
     documents->insert(documents->end(), policy_documents->begin(), policy_documents->end());
-    documents->insert(documents->end(), good_settings->begin(), good_settings->end());
+    documents->insert(documents->end(), usable.begin(), usable.end());
 
-    if (!index || !std::equal(documents->begin(), documents->end(), compiled.begin(), compiled.end(), means_the_same)) {
+    if (!index || must_compile_again() ||
+        !std::equal(documents->begin(), documents->end(), compiled.begin(), compiled.end(), means_the_same)) {
       auto rules = make_snapshot(*documents, options.gate, engine);
       if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
       index = rules->projects;
@@ -164,7 +174,7 @@ struct WatchedCluster::State {
   kube::Wakeup changed;
 
   // The compiler thread's own.
-  std::optional<std::vector<Document>> good_settings;
+  std::string good_global_projects;
   kube::FailureLog settings_failures{"read argocd-cm"};
   std::vector<Document> compiled;
   std::shared_ptr<const ProjectIndex> index;

@@ -92,6 +92,8 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
   for (Project& project : projects) rules.add(project.lists, project.problems);
   for (Policy& policy : policies_) rules.add(policy.lists, policy.problems);
   rules.compile(*engine_);
+  interrupted_ = std::any_of(rules.slots.begin(), rules.slots.end(),
+                             [](const RuleSlot& slot) { return compile_was_interrupted(*slot.rule); });
 
   report_duplicates(projects, "AppProject");
   report_duplicates(policies_, "ProjectPolicy");

@@ -31,6 +31,8 @@ class ProjectIndex {
   const std::vector<Policy>& policies() const { return policies_; }
   // Of every project and policy, each once.
   const std::vector<Problem>& problems() const { return problems_; }
+  // Whether some of those are the machine's, so that the same documents may do better another time.
+  bool was_interrupted() const { return interrupted_; }
   RuleEngine& engine() const { return *engine_; }
 
  private:
@@ -40,6 +42,7 @@ class ProjectIndex {
   std::vector<Policy> policies_;
   std::map<std::string, GovernedProject, std::less<>> projects_;
   std::vector<Problem> problems_;
+  bool interrupted_ = false;
 };
 
 }  // namespace projectgate

@@ -79,6 +79,7 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
     if (!refusal) {
       // No fault of the rule's, so the next compile tries again.
       pending.rule->error = refusal.error().message;
+      pending.rule->interrupted = true;
       pending.cached->reset();
     } else {
       *pending.rule = {*refusal, refusal->empty() ? bundle : nullptr, number++, pending.text.variables,

@@ -29,6 +29,7 @@ struct CompiledRule {
   std::uint32_t number = 0;
   RuleVariables variables = {};
   JqReach reach = {};
+  bool interrupted = false;
 };
 
 // Keeps one worker, the template, that holds every compiled rule and runs none. The workers that do run rules are

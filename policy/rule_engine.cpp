@@ -106,6 +106,10 @@ const std::string& compile_error(const Rule& rule) {
   return rule->error;
 }
 
+bool compile_was_interrupted(const Rule& rule) {
+  return rule->interrupted;
+}
+
 RuleEngine::RuleEngine(std::size_t workers) : state_(std::make_unique<State>(workers)) {}
 
 RuleEngine::~RuleEngine() = default;

@@ -20,6 +20,8 @@ using Rule = std::shared_ptr<const CompiledRule>;
 
 // Why the rule cannot run, or "".
 const std::string& compile_error(const Rule& rule);
+// Whether that error is the machine's, such as a lack of memory, so that another compile may succeed.
+bool compile_was_interrupted(const Rule& rule);
 
 struct RuleSource {
   std::string_view jq;

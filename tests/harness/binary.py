@@ -1,6 +1,7 @@
 """The program under test. A sanitizer report or death by a signal fails the test that ran it."""
 
 import os
+import re
 import subprocess
 import uuid
 from pathlib import Path
@@ -48,6 +49,13 @@ class Daemon(Process):
     def __init__(self, arguments: Sequence[Any], log: Path, env: dict[str, Any] | None = None):
         super().__init__([BINARY, *arguments], log, env)
         self._killed = False
+
+    def status_in_bytes(self, field: str) -> int:
+        return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1])
+
+    def is_sanitized(self) -> bool:
+        """A sanitizer reserves terabytes, so no cap can be set."""
+        return self.status_in_bytes("VmSize") > 1 << 40
 
     def kill(self) -> int:
         self._killed = True

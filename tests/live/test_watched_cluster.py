@@ -1,6 +1,7 @@
 """`serve` follows a real API server."""
 
 import json
+import resource
 import time
 
 import pytest
@@ -97,6 +98,40 @@ def test_global_projects_follow_argocd_cm_and_a_broken_one_changes_nothing(api, 
     assert not tenant.allowed(webhook)
     succeeded(api.delete(settings))
     eventually(lambda: tenant.allowed(webhook))
+
+
+def test_broken_global_projects_hold_up_neither_a_start_nor_other_settings(api, cluster, serve, webhook, tenant):
+    settings = api.apply(ref("v1", "ConfigMap", "argocd-cm", "argocd", data={"globalProjects": "[unclosed"}))
+    try:
+        newcomer = serve("--kubeconfig", cluster.kubeconfig, "--lease", "broken-settings")
+        assert tenant.allowed(newcomer) and "data.globalProjects" in newcomer.logs()
+        # The tenant's objects bear no installation id, so their tracking ids stop counting.
+        succeeded(api.patch(settings, {"data": {"installationID": "another"}}))
+        eventually(lambda: not tenant.allowed(newcomer))
+        eventually(lambda: not tenant.allowed(webhook))
+    finally:
+        succeeded(api.delete(settings))
+    eventually(lambda: tenant.allowed(webhook))
+
+
+def test_rules_that_found_no_worker_are_compiled_again_without_an_edit(cluster, serve, tenant):
+    starved = serve("--kubeconfig", cluster.kubeconfig, "--lease", "starved")
+    if starved.is_sanitized():
+        pytest.skip("a sanitizer needs descriptors of its own")
+    # The second change can only have come through a watch, which needs no further descriptor.
+    tenant.require("false")
+    eventually(lambda: not tenant.allowed(starved))
+    tenant.require("true")
+    eventually(lambda: tenant.allowed(starved))
+
+    usual = resource.prlimit(starved.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(starved.pid, resource.RLIMIT_NOFILE, (3, usual[1]))
+    try:
+        tenant.require('.kind == "ConfigMap"')
+        eventually(lambda: "cannot start a worker" in starved.logs())
+    finally:
+        resource.prlimit(starved.pid, resource.RLIMIT_NOFILE, usual)
+    eventually(lambda: tenant.allowed(starved))
 
 
 def test_status_says_whether_it_compiled_and_what_it_covers(api, webhook):

@@ -3,10 +3,8 @@
 import gzip
 import http.client
 import json
-import re
 import resource
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -17,20 +15,11 @@ MIB = 1 << 20
 GOOD = config_map_review("team-a", level="info")
 
 
-def status_in_bytes(webhook, field):
-    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{webhook.pid}/status").read_text())[1])
-
-
-def is_sanitized(webhook):
-    """A sanitizer reserves terabytes, so no cap can be set."""
-    return status_in_bytes(webhook, "VmSize") > 1 << 40
-
-
 @pytest.fixture(scope="module")
 def capped(module_serve, tmp_path_factory):
     policies = replace_file(tmp_path_factory.mktemp("policies") / "all.json", tenant("team-a", '.data.level == "info"'))
     webhook = module_serve("-p", policies)
-    if not is_sanitized(webhook):
+    if not webhook.is_sanitized():
         # Counts what is mapped, which is several times what is used: each thread's stack is 8 MiB.
         resource.prlimit(webhook.pid, resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
     return webhook
@@ -128,6 +117,6 @@ def test_many_large_bodies_at_once_take_turns(webhook):
     with ThreadPoolExecutor(24) as clients:
         answers = list(clients.map(lambda _: webhook.post(body), range(24)))
     statuses = [answer.status for answer in answers]
-    print(statuses, "peak", status_in_bytes(webhook, "VmHWM") // MIB, "MiB")
+    print(statuses, "peak", webhook.status_in_bytes("VmHWM") // MIB, "MiB")
     assert 200 in statuses and set(statuses) <= {200, 408, 429}
-    assert is_sanitized(webhook) or status_in_bytes(webhook, "VmHWM") < 384 * MIB
+    assert webhook.is_sanitized() or webhook.status_in_bytes("VmHWM") < 384 * MIB
