@@ -11,10 +11,9 @@ include(cmake/libraries.cmake)
 include(cmake/targets.cmake)
 
 # In dependency order: a folder may link only those before it.
-foreach(folder base policy kube https certs live lua secrets lint suite audit diff webhook cli tests bench fuzz)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+set(PROJECTGATE_LIBRARIES base policy kube https certs live lua secrets lint suite audit diff webhook)
+foreach(folder ${PROJECTGATE_LIBRARIES} cli tests bench fuzz)
+  add_subdirectory(${folder})
 endforeach()
 
-include(cmake/package.cmake OPTIONAL)
+include(cmake/package.cmake)

@@ -1,42 +1,17 @@
 #include "base/json_view.h"
 
 #include <nlohmann/json.hpp>
-#include <simdjson.h>
 
-#include <bit>
 #include <charconv>
 #include <cstring>
 #include <unordered_map>
 
+#include "base/json_element.h"
+
 namespace projectgate {
-
-using Element = simdjson::dom::element;
-using ElementType = simdjson::dom::element_type;
-
-struct JsonViewAccess {
-  static JsonView make(std::shared_ptr<const void> document, Element element) {
-    JsonView view;
-    view.document_ = std::move(document);
-    view.element_ = std::bit_cast<decltype(view.element_)>(element);
-    return view;
-  }
-  static Element element(const JsonView& view) { return std::bit_cast<Element>(view.element_); }
-  static ElementType type(const JsonView& view) {
-    return view.document_ ? element(view).type() : ElementType::NULL_VALUE;
-  }
-};
-
 namespace {
 
 using Access = JsonViewAccess;
-
-simdjson::dom::object as_object(Element element) {
-  return element.get_object().value_unsafe();
-}
-
-simdjson::dom::array as_array(Element element) {
-  return element.get_array().value_unsafe();
-}
 
 bool same_element(Element left, Element right);
 
@@ -112,96 +87,6 @@ Json element_to_json(Element element) {
       return nullptr;
   }
 }
-
-// Where in an object the packer stands, as far as finding metadata.managedFields needs.
-enum class Place { root, metadata, elsewhere };
-
-class Packer {
- public:
-  Packer(PackedWriter& out, std::vector<const FieldSelection*> selections)
-      : out_(out), selections_(std::move(selections)) {}
-
-  void pack(Element root) { pack(root, Place::root, {0, selections_.size()}); }
-
- private:
-  // Those of selections_ that apply to one value.
-  struct Range {
-    std::size_t begin;
-    std::size_t end;
-  };
-  static constexpr Range everything = {1, 0};
-  // Past this many, choosing would cost more than it saves.
-  static constexpr std::size_t most_selections = 64;
-
-  bool takes_whole(Range range) const {
-    if (range.begin > range.end || range.end - range.begin > most_selections) return true;
-    return std::any_of(selections_.begin() + static_cast<std::ptrdiff_t>(range.begin),
-                       selections_.begin() + static_cast<std::ptrdiff_t>(range.end),
-                       [](const FieldSelection* selection) { return selection->whole; });
-  }
-
-  // For the member `key` or, without one, for an item. Valid until the next call for the same parent.
-  Range below(Range parent, std::optional<std::string_view> key) {
-    selections_.resize(parent.end);
-    for (std::size_t i = parent.begin; i < parent.end; ++i) {
-      const FieldSelection& selection = *selections_[i];
-      if (selection.each) selections_.push_back(selection.each.get());
-      const auto named = key ? selection.members.find(*key) : selection.members.end();
-      if (named != selection.members.end()) selections_.push_back(named->second.get());
-    }
-    return {parent.end, selections_.size()};
-  }
-
-  void pack_members(simdjson::dom::object object, Place place, Range range) {
-    const bool whole = takes_whole(range);
-    const std::size_t count_at = out_.reserve_count();
-    std::uint32_t count = 0;
-    for (const auto [key, value] : object) {
-      const Range inner = whole ? everything : below(range, key);
-      if (inner.begin == inner.end || (place == Place::metadata && key == "managedFields")) continue;
-      out_.put_text(key);
-      pack(value, place == Place::root && key == "metadata" ? Place::metadata : Place::elsewhere, inner);
-      ++count;
-    }
-    out_.set_count(count_at, count);
-  }
-
-  void pack_items(simdjson::dom::array array, Range range) {
-    const Range inner = takes_whole(range) ? everything : below(range, std::nullopt);
-    const std::size_t count_at = out_.reserve_count();
-    if (inner.begin == inner.end) return;
-    std::uint32_t count = 0;
-    for (const Element item : array) {
-      pack(item, Place::elsewhere, inner);
-      ++count;
-    }
-    out_.set_count(count_at, count);
-  }
-
-  void pack(Element element, Place place, Range range) {
-    switch (element.type()) {
-      case ElementType::OBJECT:
-        out_.put(PackedTag::object);
-        return pack_members(as_object(element), place, range);
-      case ElementType::ARRAY:
-        out_.put(PackedTag::array);
-        return pack_items(as_array(element), range);
-      case ElementType::STRING:
-        out_.put(PackedTag::string);
-        return out_.put_text(element.get_string().value_unsafe());
-      case ElementType::BOOL:
-        return out_.put(element.get_bool().value_unsafe() ? PackedTag::yes : PackedTag::no);
-      case ElementType::NULL_VALUE:
-        return out_.put(PackedTag::null);
-      default:
-        out_.put(PackedTag::number);
-        return out_.put(element.get_double().value_unsafe());
-    }
-  }
-
-  PackedWriter& out_;
-  std::vector<const FieldSelection*> selections_;  // a stack
-};
 
 simdjson::simdjson_result<Element> parse_into(simdjson::dom::document& document, std::string_view text,
                                               std::size_t max_nesting) {
@@ -318,16 +203,6 @@ std::string JsonView::to_text() const {
 
 Json JsonView::to_json() const {
   return is_null() ? Json() : element_to_json(Access::element(*this));
-}
-
-void JsonView::pack(PackedWriter& out) const {
-  static const FieldSelection all = {.whole = true};
-  pack(out, {&all});
-}
-
-void JsonView::pack(PackedWriter& out, std::vector<const FieldSelection*> selections) const {
-  if (is_null()) return out.put(PackedTag::null);
-  Packer(out, std::move(selections)).pack(Access::element(*this));
 }
 
 }  // namespace projectgate

@@ -1,6 +1,2 @@
 projectgate_library(webhook PUBLIC policy https PRIVATE PkgConfig::prometheus)
-foreach(folder kube certs live lint secrets)
-  if(TARGET ${folder})
-    target_link_libraries(webhook PUBLIC ${folder})
-  endif()
-endforeach()
+target_link_libraries(webhook PUBLIC kube certs live lint secrets)

@@ -145,7 +145,8 @@ Objections application_objections(const Request& request, const Snapshot& snapsh
 }
 
 Answer answer_with(Objections objections, bool warn_only) {
-  auto& [refusals, warnings] = objections;
+  std::vector<std::string>& refusals = objections.refusals;
+  std::vector<std::string>& warnings = objections.warnings;
   if (warn_only) {
     for (std::string& refusal : refusals) refusal.insert(0, "would be refused: ");
     warnings.insert(warnings.begin(), refusals.begin(), refusals.end());
