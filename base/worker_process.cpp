@@ -1,6 +1,7 @@
 // The worker's own side of base/worker.h.
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -71,6 +72,8 @@ void catch_endings() {
 bool fork_onto(const Descriptor& socket) {
   const long pid = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, nullptr, nullptr, nullptr, nullptr);
   if (pid == 0) {
+    // What fork() would have done: glibc keeps the thread's id at this address.
+    if (pid_t* kept_id = nullptr; prctl(PR_GET_TID_ADDRESS, &kept_id) == 0) *kept_id = gettid();
     dup2(socket.get(), worker_socket);
   } else {
     send_frame(worker_socket, {.memory = static_cast<std::uint64_t>(std::max(pid, 0L))}, {});

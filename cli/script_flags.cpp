@@ -63,7 +63,8 @@ Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& 
                   .print = [](std::string_view line) { print_note(fmt::format("script: {}", line)); }}};
   if (names_live_object(resource)) {
     const kube::Client client = TRY(connect(flags.cluster));
-    subject.cluster = {client, TRY(kube::discover(client))};
+    auto discovery = TRY(kube::discover(client));
+    subject.cluster = {client, std::move(discovery)};
     subject.object = TRY(fetch_live_object(*subject.cluster, resource, namespace_name));
     if (flags.config.empty()) subject.catalog.overrides = TRY(fetch_overrides(client, flags.argocd_namespace));
     return subject;

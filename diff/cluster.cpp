@@ -36,8 +36,9 @@ Result<void> learn_apis(const kube::Client& client, Context& context) {
 
 Result<void> learn_clusters(const kube::Client& client, Context& context) {
   const auto add = [&](const JsonView& secret) -> Result<void> {
-    context.clusters.push_back(
-        {TRY(base64_decode(secret["data"]["server"].text())), TRY(base64_decode(secret["data"]["name"].text()))});
+    std::string server = TRY(base64_decode(secret["data"]["server"].text()));
+    std::string name = TRY(base64_decode(secret["data"]["name"].text()));
+    context.clusters.push_back({std::move(server), std::move(name)});
     return {};
   };
   const auto listed = kube::list(client, {kube::resources::secrets, context.argocd_namespace},

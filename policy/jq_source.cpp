@@ -31,7 +31,8 @@ Result<LexedJq> lex_without_comments(std::string_view source) {
   if (source.size() > limits::rule_text) {
     return fail("it is longer than the limit of {} KiB; split it", limits::rule_text / limits::kib);
   }
-  LexedJq lexed{std::string(source), TRY(lex_jq(source))};
+  std::vector<JqToken> tokens = TRY(lex_jq(source));
+  LexedJq lexed{std::string(source), std::move(tokens)};
   for (const JqToken& token : lexed.tokens) {
     if (token.kind == TokenKind::comment) lexed.text.replace(token.offset, token.text.size(), token.text.size(), ' ');
   }
