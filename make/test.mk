@@ -33,7 +33,7 @@ test-asan: build-asan test-tools
 
 test-tsan: build-tsan test-tools
 	build/tsan/unit_tests
-	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook
+	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live
 
 lint:
 	@scripts/install-packages.sh build clang
