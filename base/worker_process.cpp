@@ -70,10 +70,12 @@ void catch_endings() {
 
 // True in the copy. CLONE_PARENT makes it a child of our parent, which can then kill and reap it like any other.
 bool fork_onto(const Descriptor& socket) {
+  // Where glibc keeps the thread's id, which fork() would renew. The kernel tells only the first worker, not a copy.
+  static pid_t* kept_id = nullptr;
+  if (kept_id == nullptr) prctl(PR_GET_TID_ADDRESS, &kept_id);
   const long pid = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, nullptr, nullptr, nullptr, nullptr);
   if (pid == 0) {
-    // What fork() would have done: glibc keeps the thread's id at this address.
-    if (pid_t* kept_id = nullptr; prctl(PR_GET_TID_ADDRESS, &kept_id) == 0) *kept_id = gettid();
+    if (kept_id != nullptr) *kept_id = gettid();
     dup2(socket.get(), worker_socket);
   } else {
     send_frame(worker_socket, {.memory = static_cast<std::uint64_t>(std::max(pid, 0L))}, {});
