@@ -58,7 +58,8 @@ class Load {
       const auto took = Clock::now() - began;
 
       const std::lock_guard lock(mutex_);
-      latencies_.push_back(took);
+      // At a fixed rate, the first quarter of a second opens the connections: 8 handshakes would be the p99.
+      if (number >= rate_ / 4) latencies_.push_back(took);
       if (!result) {
         ++surprises_[{index, 0, to_string(result.error())}];
       } else if (result->status != 200 || result->body.find(cases_[index].expected) == std::string::npos) {

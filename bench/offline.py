@@ -1,5 +1,6 @@
 """`check` beside conftest."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -44,8 +45,11 @@ def write_manifests(stage: Stage, count: int) -> Path:
 def measured(stage: Stage, *command: Any) -> Run:
     output, start, peak = stage.scratch / "output.json", time.monotonic(), 0.0
     with output.open("w") as sink, subprocess.Popen(command, stdout=sink) as child:
+        # Reading a process's memory takes CPU from it, so that is done at every fifth look.
+        looks = itertools.count()
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-            peak = max(peak, usage.memory_mib(child.pid))
+            if next(looks) % 5 == 0:
+                peak = max(peak, usage.memory_mib(child.pid))
             time.sleep(0.02)
     return Run(time.monotonic() - start, ended[2].ru_utime + ended[2].ru_stime, peak, json.loads(output.read_text()))
 

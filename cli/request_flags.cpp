@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "policy/manifest.h"
@@ -152,11 +153,16 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
     TRY(old_objects.read(flags.old_path, scopes, default_namespace));
   }
 
+  std::vector<Result<Request>> made(manifests.size());
+  for_each_in_parallel(manifests.size(), 8, [&](std::size_t i) {
+    made[i] = request_for_manifest(operation, manifests[i].value(), nullptr, scopes, default_namespace);
+  });
+
   Assumptions assumptions;
   std::vector<Request> requests;
   requests.reserve(manifests.size());
   for (const Document& manifest : manifests) {
-    Result<Request> request = request_for_manifest(operation, manifest.value(), nullptr, scopes, default_namespace);
+    Result<Request>& request = made[requests.size()];
     if (const Json* old = request ? old_objects.find(*request) : nullptr) {
       request = request_for_manifest(Operation::update, manifest.value(), old, scopes, default_namespace);
     } else if (request && !flags.old_path.empty()) {
