@@ -11,7 +11,7 @@ namespace projectgate {
 namespace embedded {
 std::span<const EmbeddedFile> jq_helpers();
 std::span<const EmbeddedFile> corrected_builtins();
-}
+}  // namespace embedded
 
 namespace {
 
