@@ -6,7 +6,7 @@
 
 #include "audit/judgement.h"
 #include "base/timestamp.h"
-#include "policy/project_index.h"
+#include "policy/model/project_index.h"
 
 namespace projectgate::audit {
 

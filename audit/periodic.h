@@ -5,7 +5,7 @@
 
 #include "audit/scan.h"
 #include "kube/client.h"
-#include "policy/gate_options.h"
+#include "policy/model/gate_options.h"
 
 namespace projectgate::audit {
 

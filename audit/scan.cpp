@@ -4,9 +4,9 @@
 
 #include "kube/discovery.h"
 #include "kube/list.h"
+#include "policy/attribution/managing.h"
 #include "policy/decide.h"
-#include "policy/glob.h"
-#include "policy/managing.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::audit {
 namespace {

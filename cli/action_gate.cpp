@@ -6,7 +6,7 @@
 
 #include "cli/terminal.h"
 #include "live/cluster_snapshot.h"
-#include "policy/manifest.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::cli {
 namespace {

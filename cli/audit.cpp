@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "cli/duration_flag.h"
 #include "cli/terminal.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/command.h"
 #include "diff/workspace.h"
-#include "policy/gate_options.h"
+#include "policy/model/gate_options.h"
 
 namespace projectgate::cli {
 

@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/request_flags.h"
 #include "cli/terminal.h"
-#include "policy/refuse_problems.h"
+#include "policy/model/refuse_problems.h"
 
 namespace projectgate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "lint/paths_read.h"
 #include "policy/decide.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::cli {
 namespace {

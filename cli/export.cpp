@@ -1,11 +1,11 @@
-#include "policy/export.h"
+#include "policy/offline/export.h"
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "policy/refuse_problems.h"
+#include "policy/model/refuse_problems.h"
 #include "policy/request.h"
 #include "policy/snapshot.h"
 #include "secrets/stock_syntax.h"

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "policy/manifest.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::cli {
 namespace {

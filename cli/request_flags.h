@@ -5,7 +5,7 @@
 
 #include "base/document.h"
 #include "cli/command.h"
-#include "policy/attribution.h"
+#include "policy/attribution/attribution.h"
 #include "policy/snapshot.h"
 
 // The flags by which `check`, and commands like it, turn files into requests.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/json.h"
-#include "policy/application.h"
+#include "policy/applications/application.h"
 
 // Reading an Application that no API server has checked.
 namespace projectgate::diff {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "diff/application_fields.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::diff {
 namespace {

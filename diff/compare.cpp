@@ -4,7 +4,7 @@
 
 #include "base/object_diff.h"
 #include "policy/decide.h"
-#include "policy/manifest.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::diff {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/document.h"
 #include "diff/report.h"
 #include "diff/value_mask.h"
-#include "policy/application.h"
-#include "policy/scopes.h"
+#include "policy/applications/application.h"
+#include "policy/offline/scopes.h"
 #include "policy/snapshot.h"
 
 namespace projectgate::diff {

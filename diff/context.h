@@ -7,8 +7,8 @@
 
 #include "diff/workspace.h"
 #include "kube/client.h"
-#include "policy/application.h"
-#include "policy/scopes.h"
+#include "policy/applications/application.h"
+#include "policy/offline/scopes.h"
 #include "policy/snapshot.h"
 
 namespace projectgate::diff {

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "diff/renderers.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::diff {
 namespace {

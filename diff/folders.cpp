@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::diff {
 namespace {

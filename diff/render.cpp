@@ -10,8 +10,8 @@
 #include "diff/kustomization.h"
 #include "diff/plugin.h"
 #include "diff/renderers.h"
+#include "policy/applications/tracking_id.h"
 #include "policy/request.h"
-#include "policy/tracking_id.h"
 
 namespace projectgate::diff {
 namespace {

@@ -7,7 +7,7 @@
 #include "diff/allow_list.h"
 #include "diff/plugin_input.h"
 #include "diff/reach.h"
-#include "policy/settings.h"
+#include "policy/model/settings.h"
 
 namespace projectgate::diff {
 

@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::diff {
 namespace {

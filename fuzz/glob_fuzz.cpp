@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace projectgate;

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "policy/tracking_id.h"
+#include "policy/applications/tracking_id.h"
 
 // Whatever parses is written back byte for byte, so no two texts stand for one id.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "kube/watch_stream.h"
-#include "policy/application_index.h"
+#include "policy/applications/application_index.h"
 
 namespace projectgate::watch_stream_fuzz {
 

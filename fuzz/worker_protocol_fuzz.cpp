@@ -6,7 +6,7 @@
 
 #include "base/json_view.h"
 #include "base/worker_frame.h"
-#include "policy/jq_value.h"
+#include "policy/jq/value.h"
 
 namespace projectgate {
 namespace {

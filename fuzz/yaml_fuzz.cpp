@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "base/document.h"
-#include "policy/policy.h"
-#include "policy/project.h"
+#include "policy/model/policy.h"
+#include "policy/model/project.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace projectgate;

@@ -1,5 +1,5 @@
 #include "lint/checks.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::lint {
 namespace {

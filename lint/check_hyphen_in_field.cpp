@@ -1,7 +1,7 @@
 #include <cctype>
 
 #include "lint/checks.h"
-#include "policy/jq_lexer.h"
+#include "policy/jq/lexer.h"
 
 namespace projectgate::lint {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "lint/checks.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::lint {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "lint/checks.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::lint {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/json_view.h"
 #include "base/limits.h"
 #include "lint/jq_syntax.h"
-#include "policy/jq_lexer.h"
+#include "policy/jq/lexer.h"
 
 namespace projectgate::lint {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/timestamp.h"
 #include "lint/problem.h"
-#include "policy/policy.h"
-#include "policy/project.h"
-#include "policy/project_index.h"
+#include "policy/model/policy.h"
+#include "policy/model/project.h"
+#include "policy/model/project_index.h"
 
 namespace projectgate::lint {
 

@@ -1,7 +1,7 @@
 #include "live/index_log.h"
 
 #include "base/log.h"
-#include "policy/identity.h"
+#include "policy/attribution/identity.h"
 
 namespace projectgate::live {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kube/client.h"
-#include "policy/attribution.h"
+#include "policy/attribution/attribution.h"
 
 namespace projectgate::live {
 

@@ -9,7 +9,7 @@
 #include "base/document.h"
 #include "kube/client.h"
 #include "kube/pause.h"
-#include "policy/project_index.h"
+#include "policy/model/project_index.h"
 
 namespace projectgate::live {
 

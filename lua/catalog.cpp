@@ -6,7 +6,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 #include "policy/request.h"
 
 namespace projectgate::embedded {

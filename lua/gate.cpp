@@ -8,7 +8,7 @@
 #include "lua/catalog.h"
 #include "lua/merge_patch.h"
 #include "policy/decide.h"
-#include "policy/manifest.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::lua {
 namespace {

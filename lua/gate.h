@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "lua/action.h"
-#include "policy/attribution.h"
-#include "policy/scopes.h"
+#include "policy/attribution/attribution.h"
+#include "policy/offline/scopes.h"
 #include "policy/snapshot.h"
 #include "policy/verdict.h"
 

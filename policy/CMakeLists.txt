@@ -1,5 +1,5 @@
 projectgate_library(policy PUBLIC base PRIVATE ${JQ_LIBRARY})
-projectgate_embed(policy jq_helpers policy/helpers/*.jq)
+projectgate_embed(policy jq_helpers policy/jq/helpers/*.jq)
 projectgate_embed(policy rule_sets rules/*.rules.yaml)
-projectgate_embed(policy builtin_kinds policy/builtin_kinds.txt)
-projectgate_embed(policy corrected_builtins policy/corrected_builtins.jq)
+projectgate_embed(policy builtin_kinds policy/offline/builtin_kinds.txt)
+projectgate_embed(policy corrected_builtins policy/jq/corrected_builtins.jq)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "policy/harmless_update.h"
-#include "policy/list_findings.h"
+#include "policy/evaluation/harmless_update.h"
+#include "policy/evaluation/list_findings.h"
 
 namespace projectgate {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/attribution.h"
+#include "policy/attribution/attribution.h"
 #include "policy/request.h"
 #include "policy/snapshot.h"
 #include "policy/verdict.h"

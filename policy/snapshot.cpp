@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "policy/refuse_problems.h"
+#include "policy/model/refuse_problems.h"
 
 namespace projectgate {
 namespace {

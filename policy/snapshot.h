@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "base/document.h"
-#include "policy/application_index.h"
-#include "policy/gate_options.h"
-#include "policy/project_index.h"
-#include "policy/scopes.h"
-#include "policy/settings.h"
+#include "policy/applications/application_index.h"
+#include "policy/model/gate_options.h"
+#include "policy/model/project_index.h"
+#include "policy/model/settings.h"
+#include "policy/offline/scopes.h"
 
 namespace projectgate {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/json.h"
-#include "policy/entry.h"
-#include "policy/policy.h"
+#include "policy/model/entry.h"
+#include "policy/model/policy.h"
 
 namespace projectgate {
 

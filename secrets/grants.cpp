@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::secrets {
 

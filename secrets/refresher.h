@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kube/client.h"
-#include "policy/gate_options.h"
+#include "policy/model/gate_options.h"
 
 namespace projectgate::secrets {
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/document.h"
-#include "policy/field.h"
+#include "policy/model/field.h"
 #include "secrets/reference.h"
 
 namespace projectgate::secrets {

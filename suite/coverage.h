@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/project_index.h"
+#include "policy/model/project_index.h"
 #include "policy/verdict.h"
 
 namespace projectgate::suite {

@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "policy/decide.h"
-#include "policy/glob.h"
-#include "policy/manifest.h"
-#include "policy/refuse_problems.h"
+#include "policy/model/glob.h"
+#include "policy/model/refuse_problems.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::suite {
 namespace {

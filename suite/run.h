@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/rule_engine.h"
+#include "policy/jq/rule_engine.h"
 #include "suite/coverage.h"
 #include "suite/suite.h"
 

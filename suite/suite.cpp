@@ -6,8 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "policy/field.h"
-#include "policy/refuse_problems.h"
+#include "policy/model/field.h"
+#include "policy/model/refuse_problems.h"
 
 namespace projectgate::suite {
 namespace {

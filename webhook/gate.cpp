@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "policy/decide.h"
-#include "policy/harmless_update.h"
+#include "policy/evaluation/harmless_update.h"
 #include "webhook/review.h"
 
 namespace projectgate::webhook {

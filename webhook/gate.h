@@ -6,7 +6,7 @@
 
 #include "https/quota.h"
 #include "https/server.h"
-#include "policy/attribution.h"
+#include "policy/attribution/attribution.h"
 #include "webhook/metrics.h"
 #include "webhook/snapshot_feed.h"
 

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "policy/list_evaluation.h"
+#include "policy/evaluation/list_evaluation.h"
 
 namespace projectgate::webhook {
 namespace {

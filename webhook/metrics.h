@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/timestamp.h"
-#include "policy/attribution.h"
+#include "policy/attribution/attribution.h"
 #include "policy/snapshot.h"
 #include "policy/verdict.h"
 

@@ -7,9 +7,9 @@
 
 #include "base/timestamp.h"
 #include "https/server.h"
-#include "policy/attribution.h"
-#include "policy/gate_options.h"
-#include "policy/rule_engine.h"
+#include "policy/attribution/attribution.h"
+#include "policy/jq/rule_engine.h"
+#include "policy/model/gate_options.h"
 #include "webhook/snapshot_feed.h"
 
 namespace projectgate::webhook {

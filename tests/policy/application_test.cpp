@@ -4,7 +4,7 @@
 #include <random>
 #include <set>
 
-#include "policy/application_index.h"
+#include "policy/applications/application_index.h"
 #include "tests/policy/attribution_cases.h"
 
 namespace projectgate::application_test {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/attribution.h"
-#include "policy/gate_options.h"
+#include "policy/attribution/attribution.h"
+#include "policy/model/gate_options.h"
 #include "policy/snapshot.h"
 
 // Tables of writes, in flow-style YAML, against three projects: platform, team-a and team-b.

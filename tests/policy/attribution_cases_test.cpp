@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "base/text.h"
-#include "policy/tracking_id.h"
+#include "policy/applications/tracking_id.h"
 
 namespace projectgate::attribution_cases {
 namespace {

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <set>
 
-#include "policy/manifest.h"
+#include "policy/offline/manifest.h"
 
 namespace projectgate::decide_test {
 

@@ -1,4 +1,4 @@
-#include "policy/glob.h"
+#include "policy/model/glob.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "policy/housekeeping.h"
+#include "policy/attribution/housekeeping.h"
 
 #include <doctest/doctest.h>
 

@@ -1,8 +1,7 @@
-#include "policy/jq_reach.h"
-
 #include <doctest/doctest.h>
 
-#include "policy/jq_source.h"
+#include "policy/jq/reach.h"
+#include "policy/jq/source.h"
 
 namespace projectgate::jq_reach_test {
 

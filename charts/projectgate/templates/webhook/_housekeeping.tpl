@@ -1,5 +1,5 @@
 {{/* matchConditions that keep Argo CD's housekeeping going while projectgate is down.
-     Each leaves out no more than policy/housekeeping.cpp admits, and nothing that a tenant can sync.
+     Each leaves out no more than policy/attribution/housekeeping.cpp admits, and nothing that a tenant can sync.
      A user in both lists, as argocd-manager is, only ever writes for tenants. */}}
 {{- define "projectgate.webhook.notHousekeeping" -}}
 {{- $users := include "projectgate.webhook.users" . | fromYaml }}

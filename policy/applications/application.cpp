@@ -1,0 +1,155 @@
+#include "policy/applications/application.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace projectgate {
+namespace {
+
+bool is_blank(const JsonView& list_or_text) {
+  return list_or_text.text().empty() && list_or_text.items().empty();
+}
+
+// Argo CD writes `revision` and `source` for an Application with one source, and their plurals for one with several.
+bool revisions_differ(const JsonView& sync, const JsonView& compared) {
+  if (!is_blank(compared["revisions"])) return sync["revisions"] != compared["revisions"];
+  return sync["revision"].text() != compared["revision"].text();
+}
+
+bool sources_differ(const JsonView& sync, const JsonView& spec, const JsonView& compared_to) {
+  const bool overridden = sync["source"].is_object() || !is_blank(sync["sources"]);
+  const JsonView& applied = overridden ? sync : spec;
+  if (!is_blank(applied["sources"])) return applied["sources"] != compared_to["sources"];
+  return applied["source"] != compared_to["source"];
+}
+
+bool destinations_differ(const JsonView& wanted, const JsonView& compared) {
+  const char* cluster = wanted["name"].text().empty() ? "server" : "name";
+  return wanted["namespace"].text() != compared["namespace"].text() ||
+         wanted[cluster].text() != compared[cluster].text();
+}
+
+bool list_is_stale(const JsonView& sync, const JsonView& spec, const JsonView& status) {
+  const JsonView compared = status["sync"];
+  if (compared.is_null()) return status["resources"].is_null();
+  if (revisions_differ(sync, compared)) return true;
+  // A comparison that failed still records its revision, but lists only what is live.
+  for (const JsonView& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "ComparisonError") return true;
+  }
+  const JsonView compared_to = compared["comparedTo"];
+  if (compared_to.is_null()) return false;
+  return sources_differ(sync, spec, compared_to) ||
+         (compared_to["destination"].is_object() &&
+          destinations_differ(spec["destination"], compared_to["destination"]));
+}
+
+bool may_ignore_stamp(const JsonView& ignored) {
+  if (!is_blank(ignored["jqPathExpressions"]) || !is_blank(ignored["managedFieldsManagers"])) return true;
+  const auto pointers = ignored["jsonPointers"].items();
+  return std::any_of(pointers.begin(), pointers.end(),
+                     [](const JsonView& pointer) { return !pointer.text().starts_with("/spec/"); });
+}
+
+bool has_sync_option(const JsonView& sync, std::string_view option) {
+  const auto options = sync["syncOptions"].items();
+  return std::any_of(options.begin(), options.end(), [&](const JsonView& each) { return each.text() == option; });
+}
+
+// `result` holds the revision as Argo CD resolved it, once the operation's first pass is over.
+Sync read_sync(const JsonView& operation, const JsonView& result, const JsonView& application) {
+  const JsonView spec = application["spec"];
+  const JsonView asked = operation["sync"];
+  const bool resolved = result.is_object() && !operation["retry"]["refresh"].is_true();
+  Sync sync;
+  sync.own_manifests = !is_blank(asked["manifests"]);
+  sync.stale_list = sync.own_manifests || list_is_stale(resolved ? result : asked, spec, application["status"]);
+  sync.creates_namespace = has_sync_option(asked, "CreateNamespace=true");
+  sync.updates_namespace = sync.creates_namespace && spec["syncPolicy"]["managedNamespaceMetadata"].is_object();
+  if (has_sync_option(asked, "RespectIgnoreDifferences=true")) {
+    for (const JsonView& ignored : spec["ignoreDifferences"].items()) {
+      if (!may_ignore_stamp(ignored)) continue;
+      sync.keeps_stamp_on.push_back({std::string(ignored["group"].text()), std::string(ignored["kind"].text())});
+    }
+  }
+  return sync;
+}
+
+std::optional<Sync> running_sync(const JsonView& application) {
+  const JsonView operation = application["operation"];
+  const JsonView status = application["status"];
+  const JsonView state = status["operationState"];
+  const std::string_view phase = state["phase"].text();
+  if (phase == "Running" && state["finishedAt"].is_string()) return std::nullopt;
+  // Once it has begun, the controller follows its own copy of the operation, whatever becomes of the original.
+  if (phase == "Running" || phase == "Terminating") {
+    return read_sync(state["operation"].is_object() ? state["operation"] : operation, state["syncResult"], application);
+  }
+  if (operation.is_object()) return read_sync(operation, {}, application);
+  if (status.members().empty() && application["metadata"]["resourceVersion"].is_null()) {
+    return Sync{.stale_list = true, .creates_namespace = true, .updates_namespace = true, .assumed = true};
+  }
+  return std::nullopt;
+}
+
+void sort_hashes(std::vector<ObjectHash>& hashes) {
+  std::sort(hashes.begin(), hashes.end());
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  hashes.shrink_to_fit();
+}
+
+void read_resources(const JsonView& resources, Application& application) {
+  for (const JsonView& resource : resources.items()) {
+    const ObjectHash hash = hash_of(
+        {resource["group"].text(), resource["kind"].text(), resource["namespace"].text(), resource["name"].text()});
+    application.listed.push_back(hash);
+    if (resource["hook"].is_true() || resource["requiresPruning"].is_true()) application.removable.push_back(hash);
+  }
+  sort_hashes(application.listed);
+  sort_hashes(application.removable);
+}
+
+std::string_view without_trailing_slash(std::string_view url) {
+  return url.substr(0, url.find_last_not_of('/') + 1);
+}
+
+}  // namespace
+
+ObjectHash hash_of(const ObjectKey& key) {
+  return std::hash<std::string>{}(fmt::format("{}/{}/{}/{}", key.group, key.kind, key.namespace_name, key.name));
+}
+
+bool Application::lists(ObjectHash object) const {
+  return std::binary_search(listed.begin(), listed.end(), object);
+}
+
+bool Application::would_remove(ObjectHash object) const {
+  return deleting || std::binary_search(removable.begin(), removable.end(), object);
+}
+
+Application read_application(const JsonView& object) {
+  const JsonView metadata = object["metadata"];
+  const JsonView destination = object["spec"]["destination"];
+  const std::string_view project = object["spec"]["project"].text();
+  Application application{
+      .name = std::string(metadata["name"].text()),
+      .namespace_name = std::string(metadata["namespace"].text()),
+      .project = std::string(project.empty() ? "default" : project),
+      .cluster = {std::string(destination["server"].text()), std::string(destination["name"].text())},
+      .destination_namespace = std::string(destination["namespace"].text()),
+      .sync = running_sync(object),
+      .deleting = metadata["deletionTimestamp"].is_string(),
+  };
+  read_resources(object["status"]["resources"], application);
+  return application;
+}
+
+bool deploys_to(const Application& application, const Cluster& cluster) {
+  const Cluster& destination = application.cluster;
+  if (!destination.server.empty()) {
+    return without_trailing_slash(destination.server) == without_trailing_slash(cluster.server);
+  }
+  return destination.name.empty() || destination.name == cluster.name;
+}
+
+}  // namespace projectgate

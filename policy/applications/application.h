@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_view.h"
+#include "policy/applications/tracking_id.h"
+#include "policy/model/project.h"
+
+namespace projectgate {
+
+// Stands for an object's key, in eight bytes. Forging a collision gains nothing: anyone may list any object.
+using ObjectHash = std::uint64_t;
+ObjectHash hash_of(const ObjectKey& key);
+
+struct KindPattern {
+  std::string group;
+  std::string kind;
+
+  bool operator==(const KindPattern&) const = default;
+};
+
+// What a running sync operation is able to write.
+struct Sync {
+  // It applies other manifests than those that `status.resources` was made from.
+  bool stale_list = false;
+  // It applies manifests that came with the operation, which Argo CD does not stamp.
+  bool own_manifests = false;
+  bool creates_namespace = false;
+  bool updates_namespace = false;
+  bool assumed = false;  // of an Application that was written by hand
+  // The kinds on which RespectIgnoreDifferences may leave the live object's stamp in place.
+  std::vector<KindPattern> keeps_stamp_on;
+
+  bool operator==(const Sync&) const = default;
+};
+
+// The little that we keep of an Argo CD Application.
+struct Application {
+  std::string name;
+  std::string namespace_name;
+  std::string project;
+  Cluster cluster;
+  std::string destination_namespace;
+  std::optional<Sync> sync = {};  // absent also while a failed operation waits for its retry
+  bool deleting = false;
+  std::vector<ObjectHash> listed = {};     // `status.resources`, sorted
+  std::vector<ObjectHash> removable = {};  // the hooks among them and those that await pruning, sorted
+
+  bool is_active() const { return sync.has_value() || deleting; }
+  bool lists(ObjectHash object) const;
+  bool would_remove(ObjectHash object) const;
+
+  bool operator==(const Application&) const = default;
+};
+
+// One that was written by hand (no resourceVersion, status or operation) cannot say when or what it syncs, so it counts
+// as always syncing, with a stale list.
+Application read_application(const JsonView& object);
+
+// Whether it deploys to `cluster`. One that names no cluster does.
+bool deploys_to(const Application& application, const Cluster& cluster);
+
+}  // namespace projectgate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policy/applications/application.h"
+#include "policy/model/gate_options.h"
+#include "policy/model/project.h"
+
+namespace projectgate {
+
+// Which part of Argo CD a user is.
+enum class Role : std::uint8_t {
+  outsider,
+  controller,
+  server,
+  controller_or_server,  // on a managed cluster, both use one account
+  impersonated,          // by either of them
+};
+
+Role role_of(std::string_view user, const GateOptions& options);
+
+// Whether `project` lets Argo CD act as `user` for this Application.
+bool impersonates(const Project& project, const Application& application, std::string_view user);
+
+// The users that a project's destinationServiceAccounts name, and whose writes would pass ungated.
+std::vector<std::string> uncovered_accounts(const Project& project, const GateOptions& options);
+
+}  // namespace projectgate

@@ -1,0 +1,126 @@
+#include "policy/evaluation/list_evaluation.h"
+
+#include <algorithm>
+
+#include "policy/model/glob.h"
+#include "policy/model/name_to_match.h"
+
+namespace projectgate {
+namespace {
+
+using ResultKind = RuleResult::Kind;
+
+const Exception* find_exception(const Request& request, const ListUse& use, const Entry& entry,
+                                const Validation& validation) {
+  if (use.policy == nullptr) return nullptr;
+  for (const Exception& exception : use.policy->exceptions) {
+    const bool named =
+        !exception.rule.empty() && (exception.rule == validation.name || exception.rule == entry.rule_set);
+    if (named && (!exception.expires || request.time < *exception.expires) &&
+        name_glob_matches(exception.project, use.project->name) && name_glob_matches(exception.group, request.group) &&
+        name_glob_matches(exception.kind, request.kind) && name_glob_matches(exception.name, name_to_match(request)) &&
+        name_glob_matches(exception.namespace_name, request.namespace_name)) {
+      return &exception;
+    }
+  }
+  return nullptr;
+}
+
+void select_from(const Request& request, const std::vector<Entry>& entries, ListUse& use) {
+  for (const Entry& entry : entries) {
+    const bool applies = applies_to(entry, request.operation);
+    if ((!applies && !is_whitelist(use.list)) || !selects(entry, request)) continue;
+    EntryTrace& trace =
+        use.entries.emplace_back(EntryTrace{&use.project->name, use.policy, use.list, &entry, request.operation});
+    if (!applies) continue;
+    trace.steps.reserve(entry.validations.size());
+    for (const Validation& validation : entry.validations) {
+      const Exception* exception = find_exception(request, use, entry, validation);
+      const ResultKind favourable = is_blacklist(use.list) ? ResultKind::no : ResultKind::yes;
+      trace.steps.push_back({&validation, {exception != nullptr ? favourable : ResultKind::not_run}, exception});
+    }
+  }
+}
+
+// A Scale, an Eviction or an exec stands for another object, and no whitelist is expected to name it.
+bool is_stand_in(const Request& request) {
+  return request.operation == Operation::connect ||
+         (!request.subresource.empty() && (request.kind == "Scale" || request.kind == "Eviction"));
+}
+
+bool all_steps_true(const EntryTrace& trace) {
+  return std::all_of(trace.steps.begin(), trace.steps.end(),
+                     [](const EntryTrace::Step& step) { return step.result.kind == ResultKind::yes; });
+}
+
+// The rules to run, and the step that each one's result belongs to.
+struct RunPlan {
+  RuleBatch batch;
+  std::vector<EntryTrace::Step*> steps;
+
+  void add(const ListUse& use, EntryTrace& trace, std::size_t alternatives_after) {
+    RuleChain chain = chain_for(use);
+    chain.stop_early = use.list != ListKind::require;
+    chain.skip_if_holds = static_cast<std::uint32_t>(alternatives_after);
+    for (EntryTrace::Step& step : trace.steps) {
+      if (step.result.kind == ResultKind::no) break;  // an exception ends a blacklist entry here
+      if (step.exception != nullptr) continue;
+      chain.rules.push_back(step.validation->rule.get());
+      steps.push_back(&step);
+    }
+    if (!chain.rules.empty()) batch.chains.push_back(std::move(chain));
+  }
+
+  void add(ListUse& use, Mode mode) {
+    const bool alternatives = is_whitelist(use.list);
+    if (alternatives && std::any_of(use.entries.begin(), use.entries.end(), all_steps_true)) return;
+    std::size_t left = use.entries.size();
+    for (EntryTrace& trace : use.entries) {
+      --left;
+      if (mode_of(use.policy, trace.entry) == mode) add(use, trace, alternatives ? left : 0);
+    }
+  }
+};
+
+}  // namespace
+
+Mode mode_of(const Policy* policy, const Entry* entry) {
+  if (entry != nullptr && entry->mode) return *entry->mode;
+  return policy != nullptr ? policy->mode : Mode::enforce;
+}
+
+RuleChain chain_for(const ListUse& use) {
+  return {.project = use.project->name,
+          .app = use.candidate->app,
+          .params = use.policy != nullptr ? use.policy->params : JsonView()};
+}
+
+void select_entries(const Request& request, const Candidate& candidate, const Project& project, const Policy* policy,
+                    std::vector<ListUse>& uses) {
+  const EntryLists& lists = policy != nullptr ? policy->lists : project.lists;
+  const bool namespaced = !request.namespace_name.empty();
+  for (const ListKind list :
+       {namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist,
+        namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist, ListKind::require}) {
+    if (is_whitelist(list) && is_stand_in(request)) continue;
+    // The one absent list that sets a limit: an AppProject allows no cluster-scoped kind unless it says so.
+    if (!lists[list] && !(list == ListKind::cluster_whitelist && policy == nullptr)) continue;
+    ListUse& use = uses.emplace_back(ListUse{&candidate, &project, policy, list});
+    if (lists[list]) select_from(request, *lists[list], use);
+  }
+}
+
+void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine) {
+  // Enforced rules go first, so that a runaway rule in a milder mode cannot turn them into errors.
+  RunPlan plan;
+  for (const Mode mode : {Mode::enforce, Mode::warn, Mode::audit}) {
+    for (ListUse& use : uses) plan.add(use, mode);
+  }
+  std::vector<RuleResult> results = engine.run(request, plan.batch);
+  for (std::size_t i = 0; i < results.size(); ++i) plan.steps[i]->result = std::move(results[i]);
+  for (ListUse& use : uses) {
+    for (EntryTrace& trace : use.entries) trace.holds = all_steps_true(trace);
+  }
+}
+
+}  // namespace projectgate

@@ -1,0 +1,120 @@
+#include "policy/evaluation/list_findings.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace projectgate {
+namespace {
+
+std::string qualified_kind(const Request& request) {
+  return request.group.empty() ? request.kind : fmt::format("{}.{}", request.kind, request.group);
+}
+
+std::string rule_excerpt(const Validation& validation) {
+  std::string excerpt;
+  for (const std::string_view line : split(trim(validation.jq), '\n')) excerpt.append(trim(line)) += ' ';
+  return shortened(trim(excerpt), 160);
+}
+
+class FindingList {
+ public:
+  explicit FindingList(const Request& request) : request_(request) {}
+
+  void add_list(const ListUse& use) {
+    const auto holds = [](const EntryTrace& trace) { return trace.holds; };
+    if (is_whitelist(use.list) && std::any_of(use.entries.begin(), use.entries.end(), holds)) return;
+    if (is_whitelist(use.list) && use.entries.empty()) return add_unlisted(use);
+    for (const EntryTrace& trace : use.entries) {
+      if (is_blacklist(use.list) && trace.holds) add_blacklisted(use, trace);
+      if (!trace.holds) add_steps(use, trace);
+    }
+  }
+
+  // A message that cannot be computed leaves the plain one in place: the verdict does not depend on it.
+  std::vector<Finding> finish(RuleEngine& engine, std::chrono::milliseconds time) {
+    messages_.want_values = true;
+    messages_.time = time;
+    const std::vector<RuleResult> results = engine.run(request_, messages_);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (results[i].kind != RuleResult::Kind::values) continue;
+      const std::vector<JsonView> outputs = JsonView::parse(results[i].text).value_or(JsonView()).items();
+      if (outputs.size() == 1 && !outputs[0].text().empty()) {
+        findings_[message_owners_[i]].message = shortened(outputs[0].text(), 1000);
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  void add(const ListUse& use, const Entry* entry, std::string rule, Outcome outcome, std::string message,
+           Location where) {
+    findings_.push_back({use.project->name, owner_name(*use.project, use.policy), std::move(rule), outcome,
+                         mode_of(use.policy, entry), std::move(message), std::move(where)});
+  }
+
+  void add_failure(const ListUse& use, const EntryTrace& trace, const Validation& validation,
+                   const std::string& fallback) {
+    // A computed message could quote a Secret's value.
+    if (validation.message_rule && !request_.is_secret()) {
+      message_owners_.push_back(findings_.size());
+      messages_.chains.emplace_back(chain_for(use)).rules = {validation.message_rule.get()};
+    }
+    add(use, trace.entry, validation.label(), Outcome::fail, validation.message.empty() ? fallback : validation.message,
+        validation.where);
+  }
+
+  void add_unlisted(const ListUse& use) {
+    const std::string place = request_.namespace_name.empty() ? "" : " in the namespace " + request_.namespace_name;
+    add(use, nullptr, std::string(name_of(use.list)), Outcome::fail,
+        fmt::format("no entry of {} allows this {}{}", name_of(use.list), qualified_kind(request_), place),
+        use.policy != nullptr ? use.policy->where : use.project->where);
+  }
+
+  // Every validation of the entry was true, so the one that says most speaks for it.
+  void add_blacklisted(const ListUse& use, const EntryTrace& trace) {
+    const std::string denial = fmt::format("{} denies this {}", name_of(use.list), qualified_kind(request_));
+    const Validation* speaker = nullptr;
+    const auto eloquence = [](const Validation& validation) {
+      return (validation.message.empty() && validation.message_jq.empty() ? 0 : 2) + (validation.name.empty() ? 0 : 1);
+    };
+    for (const Validation& validation : trace.entry->validations) {
+      if (speaker == nullptr || eloquence(validation) >= eloquence(*speaker)) speaker = &validation;
+    }
+    if (speaker == nullptr) return add(use, trace.entry, trace.entry->field, Outcome::fail, denial, trace.entry->where);
+    add_failure(use, trace, *speaker, fmt::format("{}, because {}", denial, rule_excerpt(*speaker)));
+  }
+
+  void add_steps(const ListUse& use, const EntryTrace& trace) {
+    for (const auto& [validation, result, exception] : trace.steps) {
+      if (result.kind == RuleResult::Kind::yes) continue;
+      if (result.kind != RuleResult::Kind::no) {
+        add(use, trace.entry, validation->label(), Outcome::error, "the rule could not be judged: " + result.text,
+            validation->where);
+      } else if (!is_blacklist(use.list)) {
+        add_failure(use, trace, *validation, "this must be true: " + rule_excerpt(*validation));
+      }
+      if (use.list != ListKind::require) break;
+    }
+  }
+
+  const Request& request_;
+  std::vector<Finding> findings_;
+  RuleBatch messages_;
+  std::vector<std::size_t> message_owners_;
+};
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Request& request, std::span<const ListUse> uses, RuleEngine& engine,
+                                 std::chrono::milliseconds jq_time_left) {
+  FindingList findings(request);
+  for (const ListUse& use : uses) findings.add_list(use);
+  return findings.finish(engine, jq_time_left);
+}
+
+std::string owner_name(const Project& project, const Policy* policy) {
+  return policy != nullptr ? "ProjectPolicy/" + policy->name : "AppProject/" + project.name;
+}
+
+}  // namespace projectgate

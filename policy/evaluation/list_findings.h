@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "policy/evaluation/list_evaluation.h"
+
+namespace projectgate {
+
+// What evaluated lists have against the object. `jq_time_left` is for the findings' messageJq.
+std::vector<Finding> findings_of(const Request& request, std::span<const ListUse> uses, RuleEngine& engine,
+                                 std::chrono::milliseconds jq_time_left);
+
+// Finding::policy for a policy or, if that is null, for the project's own rules.
+std::string owner_name(const Project& project, const Policy* policy);
+
+}  // namespace projectgate

@@ -1,0 +1,145 @@
+#include "policy/jq/rule_compiler.h"
+
+#include "base/worker_frame.h"
+#include "policy/jq/worker.h"
+
+namespace projectgate {
+namespace {
+
+// libjq's compile time grows faster than a program's size, and far larger programs fail.
+constexpr std::size_t rules_per_bundle = 100;
+constexpr std::size_t bytes_per_bundle = 24 * limits::kib;
+constexpr Budget compile_budget{limits::jq_compile_time, limits::jq_memory};
+
+PackedWriter compile_message(const RuleBundle& bundle, std::span<const std::uint32_t> forgotten) {
+  PackedWriter out;
+  out.put(JqMessage::compile);
+  out.put_count(forgotten.size());
+  for (const std::uint32_t id : forgotten) out.put(id);
+  out.put(bundle.id);
+  out.put_text(bundle.text);
+  return out;
+}
+
+}  // namespace
+
+std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
+  const std::lock_guard lock(compile_mutex_);
+  for (auto& [defs, rules] : cache_) std::erase_if(rules, [](const auto& cached) { return cached.second.expired(); });
+  std::erase_if(cache_, [](const auto& cached) { return cached.second.empty(); });
+
+  std::vector<Rule> rules;
+  std::vector<PendingRule> pending;
+  std::map<std::string_view, Result<JqDefinitions>> definitions;
+  for (const RuleSource& source : sources) {
+    auto with_defs = cache_.find(source.defs);
+    if (with_defs == cache_.end()) with_defs = cache_.try_emplace(std::string(source.defs)).first;
+    std::weak_ptr<const CompiledRule>& cached = with_defs->second[std::string(source.jq)];
+    if (rules.emplace_back(cached.lock())) continue;
+
+    const auto rule = std::make_shared<CompiledRule>();
+    cached = rules.back() = rule;
+    if (!definitions.contains(source.defs)) definitions.emplace(source.defs, JqDefinitions::parse(source.defs));
+    if (const Result<JqDefinitions>& defs = definitions.at(source.defs); !defs) {
+      rule->error = "spec.defs: " + defs.error().message;
+    } else if (Result<JqText> text = prepare_rule(source.jq, *defs); !text) {
+      rule->error = text.error().message;
+    } else {
+      pending.push_back({std::move(*text), rule, &cached});
+    }
+  }
+
+  for (std::span<PendingRule> rest = pending; !rest.empty();) {
+    std::size_t count = 1;
+    for (std::size_t bytes = rest[0].text.text.size(); count < std::min(rest.size(), rules_per_bundle); ++count) {
+      bytes += rest[count].text.text.size();
+      if (bytes > bytes_per_bundle) break;
+    }
+    compile_bundle(rest.first(count));
+    rest = rest.subspan(count);
+  }
+  return rules;
+}
+
+// A bundle that fails is halved until the rules at fault stand alone.
+void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
+  std::vector<const JqText*> texts;
+  for (const PendingRule& pending : rules) texts.push_back(&pending.text);
+  const auto bundle = std::make_shared<RuleBundle>(RuleBundle{0, bundle_rules(texts)});
+  Result<std::string> refusal = install(bundle);
+  for (int retry = 0; retry < 3 && !refusal; ++retry) refusal = install(bundle);
+
+  if (refusal && !refusal->empty() && rules.size() > 1) {
+    compile_bundle(rules.first(rules.size() / 2));
+    compile_bundle(rules.subspan(rules.size() / 2));
+    return;
+  }
+  std::uint32_t number = 0;
+  for (PendingRule& pending : rules) {
+    if (!refusal) {
+      // No fault of the rule's, so the next compile tries again.
+      pending.rule->error = refusal.error().message;
+      pending.rule->interrupted = true;
+      pending.cached->reset();
+    } else {
+      *pending.rule = {*refusal, refusal->empty() ? bundle : nullptr, number++, pending.text.variables,
+                       reach_of(with_helpers(pending.text))};
+    }
+  }
+}
+
+// Gives libjq's refusal, or "" once the template has the bundle. An error is the machine's, not the bundle's.
+Result<std::string> RuleCompiler::install(const std::shared_ptr<RuleBundle>& bundle) {
+  WorkerPool::Member draft = TRY(fork_template(std::chrono::minutes(1)));
+  bundle->id = static_cast<std::uint32_t>(draft.generation) + 1;
+  std::vector<std::uint32_t> unused;
+  {
+    const std::lock_guard lock(template_mutex_);
+    for (const auto& [id, held] : bundles_) {
+      if (held.expired()) unused.push_back(id);
+    }
+  }
+
+  Reply reply = draft.worker.call(compile_message(*bundle, unused).bytes(), compile_budget);
+  if (reply.ending == Ending::lost) return fail("the worker that was compiling it was killed");
+  if (reply.ending != Ending::finished) return "libjq crashed or ran out of time or memory on it; simplify it";
+  if (!reply.bytes.empty()) return std::move(reply.bytes);
+
+  std::optional<Worker> retired(std::move(draft.worker));
+  const std::lock_guard lock(template_mutex_);
+  template_.swap(retired);
+  generation_ = bundle->id;
+  for (const std::uint32_t id : unused) bundles_.erase(id);
+  bundles_.emplace(bundle->id, bundle);
+  return "";
+}
+
+Result<void> RuleCompiler::restore_template() {
+  Worker fresh = TRY(Worker::start(jq_worker_role()));
+  for (const auto& [id, held] : bundles_) {
+    const std::shared_ptr<const RuleBundle> bundle = held.lock();
+    if (bundle && fresh.call(compile_message(*bundle, {}).bytes(), compile_budget).ending != Ending::finished) {
+      return fail("cannot start a worker: it died while loading the rules");
+    }
+  }
+  template_ = std::move(fresh);
+  return {};
+}
+
+Result<WorkerPool::Member> RuleCompiler::fork_template(std::chrono::milliseconds patience) {
+  // The system clock, because TSan does not know the call that waits on the steady one.
+  const auto deadline = std::chrono::system_clock::now() + patience * instrumentation_slowdown;
+  const std::unique_lock lock(template_mutex_, deadline);
+  if (!lock) return fail("cannot start a worker: the rules are being loaded again; try again");
+  Result<void> restored;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (!template_ || !template_->is_alive()) restored = restore_template();
+    if (!restored) continue;
+    Result<Worker> copy = template_->fork();
+    if (copy) return WorkerPool::Member{std::move(*copy), generation_};
+    if (template_->is_alive()) return tl::unexpected(copy.error());
+  }
+  return restored ? fail("cannot start a worker: they keep being killed") : tl::unexpected(restored.error());
+}
+
+}  // namespace projectgate

@@ -1,0 +1,151 @@
+#include "policy/jq/rule_engine.h"
+
+#include "policy/jq/rule_compiler.h"
+#include "policy/jq/worker.h"
+
+namespace projectgate {
+namespace {
+
+// What a batch asks of a worker.
+struct BatchNeeds {
+  std::size_t rules = 0;
+  std::uint32_t generation = 0;
+  RuleVariables variables;
+  std::vector<const FieldSelection*> object;
+  std::vector<const FieldSelection*> old_object;
+  const CompiledRule* broken = nullptr;
+
+  bool reads(RuleVariable variable) const { return variables[static_cast<std::size_t>(variable)]; }
+};
+
+BatchNeeds needs_of(const RuleBatch& batch) {
+  BatchNeeds needs;
+  for (const RuleChain& chain : batch.chains) {
+    for (const CompiledRule* rule : chain.rules) {
+      ++needs.rules;
+      needs.variables |= rule->variables;
+      needs.object.push_back(&rule->reach.object);
+      if (rule->variables[static_cast<std::size_t>(RuleVariable::old_object)]) {
+        needs.old_object.push_back(&rule->reach.old_object);
+      }
+      if (rule->bundle) {
+        needs.generation = std::max(needs.generation, rule->bundle->id);
+      } else {
+        needs.broken = rule;
+      }
+    }
+  }
+  return needs;
+}
+
+void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& out) {
+  out.put_count(batch.chains.size());
+  const RuleChain* previous = nullptr;
+  for (const RuleChain& chain : batch.chains) {
+    const bool new_variables = previous == nullptr || chain.project != previous->project ||
+                               chain.app != previous->app || !chain.params.is_same_as(previous->params);
+    out.put<std::uint8_t>(new_variables ? 1 : 0);
+    if (new_variables) {
+      out.put_text(chain.project);
+      out.put_text(chain.app);
+      if (needs.reads(RuleVariable::params) && !chain.params.is_null()) {
+        chain.params.pack(out);
+      } else {
+        out.put(PackedTag::object);
+        out.put_count(0);
+      }
+    }
+    out.put<std::uint8_t>(chain.stop_early ? 1 : 0);
+    out.put(chain.skip_if_holds);
+    out.put_count(chain.rules.size());
+    for (const CompiledRule* rule : chain.rules) out.put(RuleAddress{rule->bundle->id, rule->number});
+    previous = &chain;
+  }
+}
+
+PackedWriter run_message(const Request& request, const RuleBatch& batch, const BatchNeeds& needs) {
+  PackedWriter out;
+  out.put(JqMessage::run);
+  out.put(RunOptions{batch.want_values, request.is_secret()});
+  request.subject().pack(out, needs.object);
+  (needs.reads(RuleVariable::old_object) ? request.old_object : JsonView()).pack(out, needs.old_object);
+  out.put_text(name_of(request.operation));
+  out.put_text(request.user);
+  out.put_count(needs.reads(RuleVariable::groups) ? request.groups.size() : 0);
+  if (needs.reads(RuleVariable::groups)) {
+    for (const std::string& group : request.groups) out.put_text(group);
+  }
+  out.put_text(request.namespace_name);
+  pack_chains(batch, needs, out);
+  return out;
+}
+
+std::string cause_of(Ending ending) {
+  switch (ending) {
+    case Ending::out_of_time:
+      return fmt::format("it exceeded the request's budget of {} ms of jq", limits::jq_time.count());
+    case Ending::out_of_memory:
+      return fmt::format("it exceeded the request's budget of {} MiB of jq", limits::jq_memory / limits::mib);
+    case Ending::lost:
+      return "its worker was killed; try again";
+    default:
+      return "libjq crashed on it";
+  }
+}
+
+}  // namespace
+
+struct RuleEngine::State {
+  explicit State(std::size_t workers) : pool(workers, [this] { return compiler.fork_template(limits::queue_time); }) {}
+
+  RuleCompiler compiler;
+  WorkerPool pool;
+};
+
+const std::string& compile_error(const Rule& rule) {
+  return rule->error;
+}
+
+bool compile_was_interrupted(const Rule& rule) {
+  return rule->interrupted;
+}
+
+RuleEngine::RuleEngine(std::size_t workers) : state_(std::make_unique<State>(workers)) {}
+
+RuleEngine::~RuleEngine() = default;
+
+std::vector<Rule> RuleEngine::compile(std::span<const RuleSource> sources) {
+  return state_->compiler.compile(sources);
+}
+
+std::vector<RuleResult> RuleEngine::run(const Request& request, const RuleBatch& batch) {
+  const BatchNeeds needs = needs_of(batch);
+  const auto all_errors = [&](const std::string& cause) {
+    return std::vector<RuleResult>(needs.rules, {RuleResult::Kind::error, cause});
+  };
+  if (needs.rules == 0) return {};
+  if (needs.broken != nullptr) return all_errors(needs.broken->error);
+
+  const Result<Reply> reply =
+      state_->pool.call(batch.chains[0].project, needs.generation, run_message(request, batch, needs).bytes(),
+                        {batch.time, limits::jq_memory});
+  if (!reply) return all_errors(reply.error().message);
+
+  std::vector<RuleResult> results;
+  results.reserve(needs.rules);
+  for (PackedReader in(reply->bytes); !in.at_end() && results.size() < needs.rules;) {
+    RuleResult result{in.take<RuleResult::Kind>(), std::string(in.take_text())};
+    if (in.intact()) results.push_back(std::move(result));
+  }
+  if (results.size() < needs.rules) {
+    results.push_back({RuleResult::Kind::error, cause_of(reply->ending)});
+    results.resize(needs.rules, {RuleResult::Kind::error, "it was not run, because an earlier rule ended the worker"});
+  }
+  return results;
+}
+
+std::uint64_t RuleEngine::worker_restarts() const {
+  return state_->pool.deaths();
+}
+
+}  // namespace projectgate

@@ -1,0 +1,47 @@
+#include "policy/model/entry.h"
+
+#include <algorithm>
+
+#include "policy/model/glob.h"
+#include "policy/model/name_to_match.h"
+
+namespace projectgate {
+namespace {
+
+constexpr std::array<std::string_view, 3> mode_names = {"enforce", "warn", "audit"};
+constexpr std::array<std::string_view, all_list_kinds.size()> list_names = {
+    "clusterResourceWhitelist", "clusterResourceBlacklist", "namespaceResourceWhitelist", "namespaceResourceBlacklist",
+    "require"};
+
+bool optional_glob_matches(std::string_view pattern, std::string_view text) {
+  return pattern.empty() || pattern == "*" || name_glob_matches(pattern, text);
+}
+
+}  // namespace
+
+std::string_view name_of(Mode mode) {
+  return mode_names[static_cast<std::size_t>(mode)];
+}
+
+std::optional<Mode> parse_mode(std::string_view name) {
+  for (std::size_t i = 0; i < mode_names.size(); ++i) {
+    if (name == mode_names[i]) return static_cast<Mode>(i);
+  }
+  return std::nullopt;
+}
+
+std::string_view name_of(ListKind list) {
+  return list_names[static_cast<std::size_t>(list)];
+}
+
+bool selects(const Entry& entry, const Request& request) {
+  return name_glob_matches(entry.kind, request.kind) && name_glob_matches(entry.group, request.group) &&
+         optional_glob_matches(entry.name, name_to_match(request)) &&
+         optional_glob_matches(entry.namespace_name, request.namespace_name);
+}
+
+bool applies_to(const Entry& entry, Operation operation) {
+  return std::find(entry.operations.begin(), entry.operations.end(), operation) != entry.operations.end();
+}
+
+}  // namespace projectgate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "policy/model/project.h"
+
+namespace projectgate {
+
+enum class Unattributed : std::uint8_t { deny, warn, allow };
+
+// What the operator set on the command line.
+struct GateOptions {
+  std::string argocd_namespace = "argocd";
+  std::string own_namespace;  // exempt
+  Cluster cluster = {"https://kubernetes.default.svc", "in-cluster"};
+  Unattributed unattributed = Unattributed::deny;
+  bool warn_only = false;       // every finding that would deny warns instead
+  bool require_policy = false;  // a project that no ProjectPolicy covers denies
+
+  // User names, as globs. Left empty, the first two are those of a stock install in `argocd_namespace`, and
+  // kube-system's argocd-manager. A user may be in both.
+  std::vector<std::string> controller_users;
+  std::vector<std::string> server_users;
+  std::vector<std::string> impersonated_users;
+};
+
+}  // namespace projectgate

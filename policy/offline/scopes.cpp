@@ -1,0 +1,41 @@
+#include "policy/offline/scopes.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "policy/request.h"
+
+namespace projectgate {
+
+namespace embedded {
+std::span<const EmbeddedFile> builtin_kinds();
+}
+
+Scopes::Scopes() {
+  for (const std::string_view line : split(trim(embedded::builtin_kinds()[0].text), '\n')) {
+    if (line.starts_with('#')) continue;
+    const std::vector<std::string_view> words = split(trim(line), ' ');
+    for (const std::string_view kind : std::span(words).subspan(1)) {
+      add(std::string(words[0] == "-" ? "" : words[0]), std::string(kind.substr(0, kind.find('!'))),
+          !kind.ends_with('!'));
+    }
+  }
+}
+
+void Scopes::add(std::string group, std::string kind, bool namespaced) {
+  namespaced_[{std::move(group), std::move(kind)}] = namespaced;
+}
+
+// A kind that is already known keeps its scope: a manifest must not be able to move it to a laxer list.
+void Scopes::learn(const Json& object) {
+  if (text_at(object, {"kind"}) != "CustomResourceDefinition") return;
+  if (group_of(text_at(object, {"apiVersion"})) != "apiextensions.k8s.io") return;
+  namespaced_.try_emplace({text_at(object, {"spec", "group"}), text_at(object, {"spec", "names", "kind"})},
+                          text_at(object, {"spec", "scope"}) != "Cluster");
+}
+
+std::optional<bool> Scopes::is_namespaced(std::string_view group, std::string_view kind) const {
+  const auto found = namespaced_.find({std::string(group), std::string(kind)});
+  return found != namespaced_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace projectgate
