@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "kube/client.h"
 #include "policy/snapshot.h"
 

@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <set>
 
-#include "base/descriptor.h"
 #include "base/limits.h"
+#include "base/process/descriptor.h"
 #include "base/text.h"
 
 namespace projectgate {

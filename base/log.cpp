@@ -3,7 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 namespace projectgate {
 namespace {

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "base/files.h"
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/text.h"
 
 namespace projectgate {

@@ -8,7 +8,7 @@
 #include <array>
 #include <ctime>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "base/text.h"
 #include "kube/pem.h"
 

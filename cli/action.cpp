@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 #include "base/text.h"
 #include "cli/action_gate.h"
 #include "cli/script_flags.h"

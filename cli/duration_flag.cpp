@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cstdint>
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 namespace projectgate::cli {
 

@@ -1,8 +1,8 @@
 #include <cstdio>
 #include <exception>
 
+#include "base/process/worker.h"
 #include "base/text.h"
-#include "base/worker.h"
 #include "cli/parse_arguments.h"
 
 namespace projectgate::cli {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
-#include "base/process.h"
-#include "base/spawn.h"
+#include "base/process/process.h"
+#include "base/process/spawn.h"
 #include "cli/cluster_flags.h"
 #include "secrets/helm_arguments.h"
 #include "secrets/resolver.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "cli/command.h"
 #include "policy/attribution/attribution.h"
 #include "policy/snapshot.h"

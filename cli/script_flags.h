@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "cli/cluster_flags.h"
 #include "cli/command.h"
 #include "lua/apply.h"

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "policy/applications/application.h"
 
 // Reading an Application that no API server has checked.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 #include "base/text.h"
 #include "diff/application_fields.h"
 #include "diff/authorize.h"

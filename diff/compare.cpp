@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 #include "policy/decide.h"
 #include "policy/offline/manifest.h"
 

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "diff/report.h"
 #include "diff/value_mask.h"
 #include "policy/applications/application.h"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/files.h"
-#include "base/json.h"
+#include "base/json/json.h"
 #include "policy/model/glob.h"
 
 namespace projectgate::diff {

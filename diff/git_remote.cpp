@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "base/descriptor.h"
+#include "base/process/descriptor.h"
 #include "base/text.h"
 #include "diff/semver.h"
 

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
 

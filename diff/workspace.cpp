@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/process.h"
+#include "base/process/process.h"
 #include "base/text.h"
 
 namespace projectgate::diff {

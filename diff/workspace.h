@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "diff/folders.h"
 #include "diff/repository.h"
 #include "diff/value_mask.h"

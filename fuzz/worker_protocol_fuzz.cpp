@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/json_view.h"
-#include "base/worker_frame.h"
+#include "base/json/json_view.h"
+#include "base/process/worker_frame.h"
 #include "policy/jq/value.h"
 
 namespace projectgate {

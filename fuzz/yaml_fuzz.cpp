@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/model/policy.h"
 #include "policy/model/project.h"
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/descriptor.h"
+#include "base/process/descriptor.h"
 
 namespace projectgate::https {
 

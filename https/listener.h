@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/process/descriptor.h"
 
 namespace projectgate::https {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/json/json.h"
 #include "kube/credentials.h"
 #include "kube/http.h"
 #include "kube/resource.h"

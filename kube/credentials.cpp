@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/document.h"
 #include "base/files.h"
-#include "base/json_view.h"
+#include "base/json/document.h"
+#include "base/json/json_view.h"
 #include "base/text.h"
 #include "kube/url.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/text.h"
 
 namespace projectgate::kube {

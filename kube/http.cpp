@@ -10,7 +10,7 @@
 #include <mutex>
 #include <vector>
 
-#include "base/descriptor.h"
+#include "base/process/descriptor.h"
 #include "kube/client_tls.h"
 #include "kube/url.h"
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "base/json.h"
-#include "base/process.h"
+#include "base/json/json.h"
+#include "base/process/process.h"
 #include "base/text.h"
 
 namespace projectgate::kube {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "kube/client.h"
 
 namespace projectgate::kube {

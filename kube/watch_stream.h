@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "kube/client.h"
 
 namespace projectgate::kube {

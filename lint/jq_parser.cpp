@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/limits.h"
 #include "lint/jq_syntax.h"
 #include "policy/jq/lexer.h"

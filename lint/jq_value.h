@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "lint/schema.h"
 
 namespace projectgate::lint {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "kube/client.h"
 #include "kube/pause.h"
 #include "policy/model/project_index.h"

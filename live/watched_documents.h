@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "kube/watch.h"
 
 namespace projectgate::live {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 // Argo CD reads scripts' results, its settings and its test files into Go structs, whose keys match in any letter case.
 namespace projectgate::lua {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "lua/script.h"
 
 namespace projectgate::lua {

@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/json/json.h"
+#include "base/process/worker.h"
 #include "base/timestamp.h"
-#include "base/worker.h"
 #include "lua/script.h"
 
 namespace projectgate::lua {

@@ -13,7 +13,7 @@
 
 #include "base/embedded.h"
 #include "base/limits.h"
-#include "base/worker.h"
+#include "base/process/worker.h"
 #include "lua/bridge.h"
 #include "lua/escapes.h"
 

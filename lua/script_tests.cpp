@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "base/text.h"
 #include "lua/go_fields.h"
 #include "lua/script_cases.h"

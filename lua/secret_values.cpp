@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 #include "base/text.h"
 
 namespace projectgate::lua {

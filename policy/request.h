@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/timestamp.h"
 
 namespace projectgate {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/applications/application_index.h"
 #include "policy/model/gate_options.h"
 #include "policy/model/project_index.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "policy/snapshot.h"
 #include "secrets/reference.h"
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/text.h"
 #include "secrets/application_references.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/process/descriptor.h"
 
 namespace projectgate::secrets {
 

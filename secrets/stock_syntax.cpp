@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/model/field.h"
 #include "secrets/reference.h"
 

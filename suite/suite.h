@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/request.h"
 
 namespace projectgate::suite {

@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "base/worker.h"
+#include "base/process/worker.h"
 
 int main(int argc, char** argv) {
   projectgate::become_worker_if_asked(argc, argv);

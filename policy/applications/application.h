@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "policy/applications/tracking_id.h"
 #include "policy/model/project.h"
 

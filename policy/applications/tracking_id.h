@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "policy/model/settings.h"
 
 namespace projectgate {

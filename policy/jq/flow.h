@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/field_selection.h"
+#include "base/json/field_selection.h"
 
 namespace projectgate {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/field_selection.h"
+#include "base/json/field_selection.h"
 
 namespace projectgate {
 

@@ -1,6 +1,6 @@
 #include "policy/jq/rule_compiler.h"
 
-#include "base/worker_frame.h"
+#include "base/process/worker_frame.h"
 #include "policy/jq/worker.h"
 
 namespace projectgate {

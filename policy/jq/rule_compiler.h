@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/worker_pool.h"
+#include "base/process/worker_pool.h"
 #include "policy/jq/reach.h"
 #include "policy/jq/rule_engine.h"
 #include "policy/jq/source.h"

@@ -8,7 +8,7 @@ extern "C" {
 #include <string_view>
 #include <utility>
 
-#include "base/packed.h"
+#include "base/json/packed.h"
 
 namespace projectgate {
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "base/worker.h"
+#include "base/process/worker.h"
 
-// The worker that holds libjq. Its messages, in the terms of base/packed.h:
+// The worker that holds libjq. Its messages, in the terms of base/json/packed.h:
 //
 //   compile  count, ids of programs to forget; id; the program's text
 //            -> nothing, or the text of the compiler's first error

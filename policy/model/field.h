@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/model/entry.h"
 
 namespace projectgate {

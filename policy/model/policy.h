@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
-#include "base/json_view.h"
+#include "base/json/document.h"
+#include "base/json/json_view.h"
 #include "base/timestamp.h"
 #include "policy/model/entry.h"
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 
 namespace projectgate {
 

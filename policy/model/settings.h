@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 
 namespace projectgate {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "policy/model/project_index.h"
 
 namespace projectgate {

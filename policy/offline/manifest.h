@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/json/json.h"
 #include "policy/offline/scopes.h"
 #include "policy/request.h"
 

@@ -1,11 +1,11 @@
-#include "base/document.h"
+#include "base/json/document.h"
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
 #include <random>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 #include "base/text.h"
 
 namespace projectgate::document_test {

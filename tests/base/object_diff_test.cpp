@@ -1,11 +1,11 @@
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 #include <rapidcheck.h>
 
+#include "base/compare/text_diff.h"
 #include "base/text.h"
-#include "base/text_diff.h"
 
 namespace object_diff_test {
 using namespace projectgate;

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "base/descriptor.h"
+#include "base/process/descriptor.h"
 #include "https/listener.h"
 
 namespace projectgate::https::server_test {

@@ -7,7 +7,7 @@
 #include <array>
 #include <future>
 
-#include "base/descriptor.h"
+#include "base/process/descriptor.h"
 #include "kube/watch.h"
 #include "kube/watch_stream.h"
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
+#include "base/json/document.h"
 #include "secrets/application_references.h"
 #include "secrets/stock_syntax.h"
 

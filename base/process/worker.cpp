@@ -1,4 +1,4 @@
-#include "base/worker.h"
+#include "base/process/worker.h"
 
 #include <sys/socket.h>
 
@@ -6,8 +6,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/spawn.h"
-#include "base/worker_frame.h"
+#include "base/process/spawn.h"
+#include "base/process/worker_frame.h"
 
 namespace projectgate {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/yaml_text.h"
+#include "base/json/yaml_text.h"
 
 #include <algorithm>
 #include <bit>

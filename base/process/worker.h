@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/process/descriptor.h"
 
 // Untrusted code runs in worker processes: this same program, started again with an empty environment.
 namespace projectgate {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/document_builder.h"
+#include "base/json/document_builder.h"
 
 namespace projectgate {
 

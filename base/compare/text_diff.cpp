@@ -1,4 +1,4 @@
-#include "base/text_diff.h"
+#include "base/compare/text_diff.h"
 
 #include <dtl/dtl.hpp>
 

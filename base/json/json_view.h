@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/field_selection.h"
-#include "base/json.h"
+#include "base/json/field_selection.h"
+#include "base/json/json.h"
+#include "base/json/packed.h"
 #include "base/limits.h"
-#include "base/packed.h"
 
 namespace projectgate {
 

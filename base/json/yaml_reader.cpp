@@ -7,11 +7,11 @@
 #include <cmath>
 #include <sstream>
 
-#include "base/document_builder.h"
+#include "base/json/document_builder.h"
+#include "base/json/yaml_scalar.h"
+#include "base/json/yaml_text.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "base/yaml_scalar.h"
-#include "base/yaml_text.h"
 
 namespace projectgate {
 namespace {

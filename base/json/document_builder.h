@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/json/document.h"
 
 namespace projectgate {
 

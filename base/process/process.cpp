@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/process/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/descriptor.h"
-#include "base/spawn.h"
+#include "base/process/descriptor.h"
+#include "base/process/spawn.h"
 
 namespace projectgate {
 namespace {

@@ -1,4 +1,4 @@
-// The worker's own side of base/worker.h.
+// The worker's own side of base/process/worker.h.
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -14,8 +14,8 @@
 #include <new>
 
 #include "base/limits.h"
-#include "base/worker.h"
-#include "base/worker_frame.h"
+#include "base/process/worker.h"
+#include "base/process/worker_frame.h"
 
 namespace projectgate {
 namespace {

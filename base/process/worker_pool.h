@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/worker.h"
+#include "base/process/worker.h"
 
 namespace projectgate {
 

@@ -1,4 +1,4 @@
-#include "base/worker_frame.h"
+#include "base/process/worker_frame.h"
 
 #include <sys/socket.h>
 

@@ -1,7 +1,7 @@
-// JsonView::pack(): the selected fields of a value, in the layout of base/packed.h.
+// JsonView::pack(): the selected fields of a value, in the layout of base/json/packed.h.
 #include <algorithm>
 
-#include "base/json_element.h"
+#include "base/json/json_element.h"
 
 namespace projectgate {
 namespace {

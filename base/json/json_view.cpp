@@ -1,4 +1,4 @@
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 
 #include <nlohmann/json.hpp>
 
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "base/json_element.h"
+#include "base/json/json_element.h"
 
 namespace projectgate {
 namespace {

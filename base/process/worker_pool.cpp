@@ -1,7 +1,7 @@
-#include "base/worker_pool.h"
+#include "base/process/worker_pool.h"
 
 #include "base/limits.h"
-#include "base/worker_frame.h"
+#include "base/process/worker_frame.h"
 
 namespace projectgate {
 

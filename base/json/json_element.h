@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "base/json_view.h"
+#include "base/json/json_view.h"
 
 // The simdjson value behind a JsonView, for the files that implement it.
 namespace projectgate {

@@ -1,4 +1,4 @@
-#include "base/document_builder.h"
+#include "base/json/document_builder.h"
 
 #include "base/limits.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
-#include "base/document.h"
+#include "base/json/document.h"
 
 #include <iconv.h>
 
-#include "base/document_builder.h"
 #include "base/files.h"
+#include "base/json/document_builder.h"
 #include "base/parallel.h"
 
 namespace projectgate {

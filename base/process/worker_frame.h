@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptor.h"
-#include "base/worker.h"
+#include "base/process/descriptor.h"
+#include "base/process/worker.h"
 
 // What a worker and its parent say to each other. Each speaks in turn, one frame at a time.
 namespace projectgate {

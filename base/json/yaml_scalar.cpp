@@ -1,4 +1,4 @@
-#include "base/yaml_scalar.h"
+#include "base/json/yaml_scalar.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
+#include "base/json/document.h"
+#include "base/json/yaml_scalar.h"
 #include "base/text.h"
-#include "base/yaml_scalar.h"
 
 namespace projectgate {
 namespace {

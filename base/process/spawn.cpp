@@ -1,4 +1,4 @@
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 
 #include <fcntl.h>
 #include <spawn.h>

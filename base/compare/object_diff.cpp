@@ -1,9 +1,9 @@
-#include "base/object_diff.h"
+#include "base/compare/object_diff.h"
 
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/text_diff.h"
+#include "base/compare/text_diff.h"
+#include "base/json/document.h"
 
 namespace projectgate {
 namespace {
