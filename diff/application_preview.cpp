@@ -6,10 +6,10 @@
 
 #include "base/compare/object_diff.h"
 #include "base/text.h"
+#include "diff/access/authorize.h"
 #include "diff/application_fields.h"
-#include "diff/authorize.h"
 #include "diff/compare.h"
-#include "diff/render.h"
+#include "diff/render/render.h"
 
 namespace projectgate::diff {
 namespace {

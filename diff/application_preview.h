@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "diff/context.h"
-#include "diff/report.h"
+#include "diff/report/report.h"
 
 namespace projectgate::diff {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/json/document.h"
-#include "diff/report.h"
+#include "diff/report/report.h"
 #include "diff/value_mask.h"
 #include "policy/applications/application.h"
 #include "policy/offline/scopes.h"

@@ -6,9 +6,9 @@
 #include <deque>
 
 #include "base/text.h"
+#include "diff/access/authorize.h"
 #include "diff/application_fields.h"
 #include "diff/application_preview.h"
-#include "diff/authorize.h"
 
 namespace projectgate::diff {
 namespace {

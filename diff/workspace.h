@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/json/document.h"
-#include "diff/folders.h"
-#include "diff/repository.h"
+#include "diff/fetch/folders.h"
+#include "diff/fetch/repository.h"
+#include "diff/render/variables.h"
 #include "diff/value_mask.h"
-#include "diff/variables.h"
 
 namespace projectgate::diff {
 

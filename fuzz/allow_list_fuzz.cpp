@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "diff/allow_list.h"
+#include "diff/access/allow_list.h"
 #include "diff/application_fields.h"
-#include "diff/repository.h"
-#include "diff/semver.h"
-#include "diff/variables.h"
+#include "diff/fetch/repository.h"
+#include "diff/fetch/semver.h"
+#include "diff/render/variables.h"
 
 using namespace projectgate;
 

@@ -1,8 +1,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "lint/infer/paths_read.h"
 #include "lint/lint.h"
-#include "lint/paths_read.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace projectgate;

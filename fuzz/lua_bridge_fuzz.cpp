@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "lua/escapes.h"
-#include "lua/sandbox.h"
+#include "lua/sandbox/escapes.h"
+#include "lua/sandbox/sandbox.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "lint/checks.h"
+#include "lint/checks/checks.h"
 
 namespace projectgate::lint {
 namespace {

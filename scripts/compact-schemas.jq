@@ -1,4 +1,4 @@
-# From an API server's OpenAPI v2 to the format that lint/builtin_schemas.cpp reads.
+# From an API server's OpenAPI v2 to the format that lint/schemas/builtin_schemas.cpp reads.
 
 def short_name: split(".")[-3:] | join(".");
 

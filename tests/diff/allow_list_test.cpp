@@ -1,4 +1,4 @@
-#include "diff/allow_list.h"
+#include "diff/access/allow_list.h"
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>

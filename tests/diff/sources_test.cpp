@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "diff/repository.h"
-#include "diff/semver.h"
-#include "diff/variables.h"
+#include "diff/fetch/repository.h"
+#include "diff/fetch/semver.h"
+#include "diff/render/variables.h"
 
 namespace diff_sources_test {
 using namespace projectgate::diff;

@@ -1,4 +1,4 @@
-#include "lint/paths_read.h"
+#include "lint/infer/paths_read.h"
 
 #include <doctest/doctest.h>
 

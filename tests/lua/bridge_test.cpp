@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <rapidcheck.h>
 
-#include "lua/merge_patch.h"
-#include "lua/runner.h"
+#include "lua/actions/merge_patch.h"
+#include "lua/sandbox/runner.h"
 
 namespace lua_bridge_test {
 

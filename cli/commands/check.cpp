@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "cli/flags/request_flags.h"
+#include "cli/output/check_report.h"
+#include "cli/output/terminal.h"
+#include "policy/decide.h"
+
+namespace projectgate::cli {
+namespace {
+
+struct CheckFlags {
+  RequestFlags request;
+  std::vector<std::string> manifests;
+  std::string output = "text";
+};
+
+Result<Exit> run_check(const CheckFlags& flags) {
+  const auto stdin_uses = std::count(flags.manifests.begin(), flags.manifests.end(), "-") +
+                          std::count(flags.request.policy_paths.begin(), flags.request.policy_paths.end(), "-") +
+                          (flags.request.old_path == "-" ? 1 : 0);
+  if (stdin_uses > 1) return fail("stdin can be read only once; give `-` in one place");
+
+  const Snapshot snapshot = TRY(load_policies(flags.request.policy_paths));
+  const Candidate candidate = TRY(choose_candidate(flags.request, snapshot));
+  if (!snapshot.projects->policies().empty() && snapshot.projects->find(candidate.project)->policies.empty()) {
+    print_note(
+        fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
+  }
+  const std::vector<Document> manifests = TRY(read_documents(flags.manifests));
+  // A renderer that failed upstream in a pipe must not read as a clean run.
+  if (manifests.empty()) return fail("the input holds no manifest; check the path, or the command that renders it");
+  const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
+
+  const Attribution attribution = attributed_to(candidate);
+  std::vector<CheckResult> results(requests.size());
+  // One project's share of the workers, so that no verdict waits in a queue.
+  for_each_in_parallel(requests.size(), RuleEngine::default_workers / 2, [&](std::size_t i) {
+    Verdict verdict = decide(requests[i], attribution, snapshot);
+    results[i] = {manifests[i].where, &requests[i], verdict.allowed, std::move(verdict.findings)};
+  });
+  print_check_report(flags.output, candidate.project, results);
+  const bool allowed = std::all_of(results.begin(), results.end(), [](const CheckResult& one) { return one.allowed; });
+  return allowed ? Exit::success : Exit::failure;
+}
+
+void define_check(Command& command) {
+  const auto flags = std::make_shared<CheckFlags>();
+  add_request_flags(command, flags->request);
+  command.flag("-o,--output", flags->output, "Format of the results").one_of({"text", "json", "junit", "sarif"});
+  command.flag("manifests", flags->manifests, "Files, folders, or - for stdin").required();
+  command.run = [flags] { return run_check(*flags); };
+}
+
+const CommandRegistration check_command("check", "Give the webhook's verdict on manifests, offline", define_check);
+
+}  // namespace
+}  // namespace projectgate::cli

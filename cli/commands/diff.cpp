@@ -1,0 +1,174 @@
+#include <nlohmann/json.hpp>
+
+#include <cstdlib>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/flags/diff_render_flags.h"
+#include "cli/output/diff_text.h"
+#include "cli/output/terminal.h"
+#include "diff/application_fields.h"
+#include "diff/cluster.h"
+#include "diff/fetch/helm_repository.h"
+#include "diff/report/report.h"
+#include "diff/service/service.h"
+#include "live/cluster_snapshot.h"
+
+namespace projectgate::cli {
+namespace {
+
+struct DiffFlags {
+  std::string app_path;
+  std::string live_path;
+  std::string live_name;
+  std::vector<std::string> policy_paths;
+  std::string access;
+  bool recursive = false;
+  int max_depth = diff::default_depth;
+  std::string output = "text";
+  std::string fail_on = "change";
+  std::string server;
+  std::string server_ca_path;
+  std::string token_path;
+  std::string token_kind = "argocd";
+  DiffRenderFlags render;
+};
+
+Result<Json> completed_application(const Document& document, const DiffFlags& flags) {
+  auto application = diff::complete_application(document.value(), flags.render.argocd_namespace);
+  if (!application) return fail_at(document.where, "{}", application.error().message);
+  return application;
+}
+
+// Those of --live, by "namespace/name".
+Result<std::map<std::string, Json>> read_live_applications(const DiffFlags& flags) {
+  const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
+  std::map<std::string, Json> applications;
+  for (const auto& document : documents) {
+    if (!diff::is_application(document.value())) continue;
+    const Json application = TRY(completed_application(document, flags));
+    if (!applications.emplace(diff::qualified_name(application), application).second) {
+      return fail_at(document.where, "a second Application named {}; keep one", diff::qualified_name(application));
+    }
+  }
+  if (applications.empty() && !documents.empty()) {
+    return fail_at(documents.front().where, "--live needs an Application, or an empty file for a new one");
+  }
+  return applications;
+}
+
+Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
+  const auto client = connect(flags.render.cluster);
+  if (!client) return fail("{}; without a cluster, give --live or --server", describe(client.error()));
+  if (flags.access.empty()) context.may = diff::own_permissions(*client);
+  return diff::use_cluster(*client, context);
+}
+
+Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff::Proposal& proposal) {
+  const auto applications = TRY(read_live_applications(flags));
+  if (applications.size() == 1 && proposal.live_name.empty()) proposal.live_name = applications.begin()->first;
+  context.find_live = [applications](const std::string& namespace_name, const std::string& name) {
+    const auto found = applications.find(namespace_name + "/" + name);
+    return found == applications.end() ? Json() : found->second;
+  };
+  // A preview of files reaches only a cluster that was asked for.
+  const ClusterFlags& cluster = flags.render.cluster;
+  if (!cluster.kubeconfig.empty() || !cluster.context.empty()) {
+    context.secret_reader = TRY(connect(cluster));
+  } else if (std::getenv("KUBECONFIG") != nullptr) {
+    if (const auto client = connect(cluster)) context.secret_reader = *client;
+  }
+  return {};
+}
+
+Result<void> use_policies(const DiffFlags& flags, diff::Context& context) {
+  if (flags.policy_paths.empty() && !context.cluster) {
+    print_note("without -p, the changes are not checked against any project");
+    return {};
+  }
+  const GateOptions gate = gate_options(flags.render);
+  const auto engine = std::make_shared<RuleEngine>();
+  context.snapshot = std::make_shared<Snapshot>(
+      flags.policy_paths.empty()
+          ? TRY(make_snapshot(TRY(live::fetch_policy_documents(*context.cluster, gate.argocd_namespace)), gate, engine))
+          : TRY(load_snapshot(flags.policy_paths, gate, engine)));
+  if (!context.cluster && context.snapshot->scopes) context.scopes = *context.snapshot->scopes;
+  return {};
+}
+
+Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
+  diff::Context context = {.render = TRY(read_render_options(flags.render)),
+                           .argocd_namespace = flags.render.argocd_namespace,
+                           .may = [](std::string_view, const Application&) { return true; },
+                           .full = flags.render.full};
+  context.render.known.repositories = TRY(diff::read_own_helm_repositories());
+  TRY(flags.live_path.empty() ? use_own_cluster(flags, context) : use_live_files(flags, context, proposal));
+  if (flags.access == "get") context.may = diff::only_get(context.may);
+  TRY(use_policies(flags, context));
+  return TRY(diff::preview(context, proposal));
+}
+
+Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& proposal) {
+  const DiffRenderFlags& render = flags.render;
+  if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || render.require_policy ||
+      !render.plugin_paths.empty() || !render.kustomize_options.empty() || !render.kube_version.empty() ||
+      !render.api_versions.empty()) {
+    return fail(
+        "with --server, the service chooses what is live and how to render: leave out --live, -p, --full, "
+        "--require-policy, --plugin, --kustomize-build-options, --kube-version and --api-versions");
+  }
+  diff::RemoteCall call = {
+      .service = {flags.server}, .token_kind = flags.token_kind, .get_only = flags.access == "get"};
+  if (!flags.server_ca_path.empty()) call.service.ca = TRY(read_file(flags.server_ca_path));
+  const char* argocd_token = std::getenv("ARGOCD_AUTH_TOKEN");
+  if (!flags.token_path.empty()) {
+    call.token = trim(TRY(read_file(flags.token_path)));
+  } else if (argocd_token != nullptr && flags.token_kind == "argocd") {
+    call.token = trim(argocd_token);
+  }
+  return diff::preview_remotely(call, proposal);
+}
+
+Result<Exit> run_diff(const DiffFlags& flags) {
+  if (flags.max_depth < 1 || flags.max_depth > diff::deepest_depth) {
+    return fail("--max-depth must be from 1 to {}", diff::deepest_depth);
+  }
+  const Document application = TRY(read_document(flags.app_path));
+  TRY(completed_application(application, flags));
+  const diff::Proposal proposal = {application.value(), flags.live_name, flags.recursive ? flags.max_depth : 0};
+  const Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
+
+  for (const auto& warning : diff::warning_lines(report)) print_warning(warning);
+  if (flags.output == "json") {
+    print_json(report);
+  } else {
+    print(flags.output == "markdown" ? diff::format_markdown(report) : format_preview(report));
+  }
+  const bool differs = flags.fail_on == "change" && !items_at(report, {"changes"}).empty();
+  return differs || !true_at(report, {"allowed"}) ? Exit::failure : Exit::success;
+}
+
+void define_diff(Command& command) {
+  const auto flags = std::make_shared<DiffFlags>();
+  command.flag("--app", flags->app_path, "The proposed Application").required();
+  command.flag("--live", flags->live_path, "File or folder with the live Application (default: the cluster's)");
+  command.flag("--live-name", flags->live_name, "[NAMESPACE/]NAME of the live Application, if the proposal renames it");
+  command.flag("-p,--policy", flags->policy_paths, "File or folder of projects and policies (default: the cluster's)");
+  command.flag("--access", flags->access, "Which fields may change (default: by your own access; with --live, update)")
+      .one_of({"get", "update"});
+  command.flag("--recursive", flags->recursive, "Follow child Applications");
+  command.flag("--max-depth", flags->max_depth, "How many levels of children to follow");
+  command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json", "markdown"});
+  command.flag("--fail-on", flags->fail_on, "What gives exit 1").one_of({"change", "denial"});
+  command.flag("--server", flags->server, "URL of a diff service, which then does the work");
+  command.flag("--server-ca", flags->server_ca_path, "PEM file of the authority that signed the service's certificate");
+  command.flag("--token-file", flags->token_path, "File with the token for the service (default: $ARGOCD_AUTH_TOKEN)");
+  command.flag("--token-kind", flags->token_kind, "Who issued the token").one_of({"argocd", "kubernetes"});
+  add_diff_render_flags(command, flags->render);
+  command.run = [flags] { return run_diff(*flags); };
+}
+
+const CommandRegistration diff_registration("diff", "Preview what a proposed Application would change", define_diff);
+
+}  // namespace
+}  // namespace projectgate::cli

@@ -1,0 +1,95 @@
+#include <nlohmann/json.hpp>
+
+#include <array>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/flags/request_flags.h"
+#include "cli/output/terminal.h"
+#include "policy/model/refuse_problems.h"
+
+namespace projectgate::cli {
+namespace {
+
+struct EvalFlags {
+  RequestFlags request;
+  std::string expression;
+  std::string path;
+};
+
+// What a rule has from the policy in which it stands.
+struct EvalScope {
+  std::string defs;
+  JsonView params;
+};
+
+Result<EvalScope> eval_scope(const std::vector<Document>& documents, const std::string& project) {
+  EvalScope scope{"", TRY(JsonView::parse("{}"))};
+  std::vector<std::string> names;
+  for (const Document& document : documents) {
+    if (text_at(document.value(), {"kind"}) != "ProjectPolicy") continue;
+    const Policy policy = read_policy(document);
+    if (!project.empty() && !covers(policy, project)) continue;
+    TRY(refuse_problems(policy.problems));
+    names.push_back(policy.name);
+    scope = {text_at(document.value(), {"spec", "defs"}), policy.params};
+  }
+  if (names.size() > 1) {
+    return fail("defs and params can come from one ProjectPolicy only; give -p the file of one of {}",
+                join(names, ", "));
+  }
+  return scope;
+}
+
+Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapshot& snapshot,
+                                           const Candidate& candidate) {
+  if (flags.path.empty()) {
+    Request request;
+    request.namespace_name = flags.request.namespace_name;
+    request.user = flags.request.user;
+    return std::vector{request};
+  }
+  const std::vector<Document> manifests = TRY(read_documents(std::array{flags.path}));
+  if (manifests.empty()) return fail_at({flags.path}, "holds no object");
+  return make_requests(flags.request, manifests, snapshot, candidate);
+}
+
+Result<Exit> run_eval(const EvalFlags& flags) {
+  const std::vector<Document> documents = TRY(read_documents(flags.request.policy_paths, {.field_lines = true}));
+  const auto engine = std::make_shared<RuleEngine>(1);
+  const Snapshot snapshot = TRY(make_snapshot(documents, {}, engine));
+  const Candidate candidate = snapshot.projects->projects().empty()
+                                  ? Candidate{.project = flags.request.project, .app = flags.request.app}
+                                  : TRY(choose_candidate(flags.request, snapshot));
+  const EvalScope scope = TRY(eval_scope(documents, candidate.project));
+  const Rule rule = engine->compile(std::array{RuleSource{flags.expression, scope.defs}}).at(0);
+  if (!compile_error(rule).empty()) return fail("the expression does not compile: {}", compile_error(rule));
+
+  const RuleBatch batch{.chains = {{{rule.get()}, candidate.project, candidate.app, scope.params}},
+                        .want_values = true};
+  const std::vector<Request> requests = TRY(eval_requests(flags, snapshot, candidate));
+  for (const Request& request : requests) {
+    const RuleResult result = engine->run(request, batch).at(0);
+    if (result.kind != RuleResult::Kind::values) {
+      return fail("{}{}", flags.path.empty() ? "" : describe(request) + ": ", result.text);
+    }
+    const Json values = TRY(parse_json(result.text));
+    for (const Json& value : values) print(to_text(value) + "\n");
+    if (values.size() != 1) print_note(fmt::format("{} results; a validation must give exactly one", values.size()));
+  }
+  return Exit::success;
+}
+
+void define_eval(Command& command) {
+  auto flags = std::make_shared<EvalFlags>();
+  command.flag("expression", flags->expression, "A jq expression, which may use the helpers and variables of rules")
+      .required();
+  command.flag("manifest", flags->path, "The file with the object, or - for stdin; without it, . is null");
+  add_request_flags(command, flags->request);
+  command.run = [flags] { return run_eval(*flags); };
+}
+
+const CommandRegistration eval_registration("eval", "Try one jq expression on a manifest", define_eval);
+
+}  // namespace
+}  // namespace projectgate::cli

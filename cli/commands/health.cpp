@@ -1,0 +1,52 @@
+#include "lua/scripts/health.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "cli/flags/script_flags.h"
+#include "cli/output/terminal.h"
+
+namespace projectgate::cli {
+namespace {
+
+struct HealthFlags {
+  ScriptFlags script;
+  std::string namespace_name;
+};
+
+std::string format_health(const lua::Health& health) {
+  if (health.status.empty()) return "No health status\n";
+  const Colour colour = health.status == "Healthy"    ? Colour::green
+                        : health.status == "Degraded" ? Colour::red
+                                                      : Colour::yellow;
+  return paint(colour, health.status) + (health.message.empty() ? "" : ": " + printable(health.message)) + "\n";
+}
+
+Result<Exit> run_health(const HealthFlags& flags) {
+  const ScriptSubject subject = TRY(load_subject(flags.script, flags.namespace_name));
+  const Json& object = subject.object.value();
+  lua::Health health;
+  if (const auto script = lua::find_health_script(subject.catalog, object)) {
+    lua::Runner runner;
+    health = TRY(lua::assess_health(runner, *script, object, subject.options));
+  } else {
+    print_note(
+        fmt::format("{} has no health script; give one with --config or --customizations", lua::kind_key(object)));
+  }
+  if (flags.script.output == "json") {
+    print_json({{"status", health.status}, {"message", health.message}});
+  } else {
+    print(format_health(health));
+  }
+  return Exit::success;
+}
+
+const CommandRegistration health_command("health", "Run an object's Lua health script", [](Command& command) {
+  auto flags = std::make_shared<HealthFlags>();
+  add_script_flags(command, flags->script);
+  command.flag("-n,--namespace", flags->namespace_name, "The namespace of KIND/NAME");
+  command.run = [flags] { return run_health(*flags); };
+});
+
+}  // namespace
+}  // namespace projectgate::cli

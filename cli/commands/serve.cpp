@@ -1,0 +1,93 @@
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/commands/serve_cluster.h"
+#include "webhook/file_source.h"
+#include "webhook/service.h"
+
+namespace projectgate::cli {
+namespace {
+
+// Long enough for a watch event to cross a loaded API server, and well inside a webhook's timeout.
+constexpr std::chrono::seconds watch_catch_up{2};
+
+struct ServeFlags {
+  std::vector<std::string> policy_paths;
+  webhook::ServiceOptions service = {.listen = ":8443", .ops_listen = ":8080"};
+  ServeClusterFlags watching;
+  Cluster cluster;
+  std::string unattributed = "deny";
+  int workers = 8;
+  int shutdown_delay = 0;
+};
+
+void add_server_flags(Command& command, ServeFlags& flags) {
+  webhook::ServiceOptions& service = flags.service;
+  command.flag("--listen", service.listen, "HOST:PORT for POST /validate, over HTTPS");
+  command.flag("--ops-listen", service.ops_listen, "HOST:PORT for /healthz, /readyz and /metrics, over HTTP");
+  command.flag("--tls-cert", service.tls_cert, "PEM certificate chain, reloaded when it changes; default: self-signed");
+  command.flag("--tls-key", service.tls_key, "PEM private key of --tls-cert");
+  command.flag("--workers", flags.workers, "Most jq worker processes at once");
+  command.flag("--shutdown-delay", flags.shutdown_delay, "Seconds to go on serving, unready, after SIGTERM");
+}
+
+void add_gate_flags(Command& command, ServeFlags& flags) {
+  GateOptions& gate = flags.service.gate;
+  command.flag("--argocd-namespace", gate.argocd_namespace, "The namespace of Argo CD and its AppProjects");
+  command.flag("--own-namespace", gate.own_namespace, "projectgate's namespace, where every write passes");
+  command.flag("--cluster-server", flags.cluster.server,
+               "This cluster's URL in Argo CD; default: Argo CD's own cluster");
+  command.flag("--cluster-name", flags.cluster.name, "This cluster's name in Argo CD; default: Argo CD's own cluster");
+  command.flag("--unattributed", flags.unattributed, "For a write by Argo CD that no Application accounts for")
+      .one_of({"deny", "warn", "allow"});
+  command.flag("--warn-only", gate.warn_only, "Turn every denial into a warning");
+  command.flag("--require-policy", gate.require_policy, "Deny the writes of a project that no ProjectPolicy covers");
+  command.flag("--controller-user", gate.controller_users,
+               "User name glob of Argo CD's application controller; default: those of a stock install");
+  command.flag("--server-user", gate.server_users,
+               "User name glob of argocd-server; default: those of a stock install");
+  command.flag("--impersonated-user", gate.impersonated_users, "User name glob of accounts that Argo CD impersonates");
+}
+
+Result<webhook::ServiceOptions> service_options(const ServeFlags& flags) {
+  webhook::ServiceOptions options = flags.service;
+  if (options.tls_cert.empty() != options.tls_key.empty())
+    return fail("give both --tls-cert and --tls-key, or neither");
+  if (flags.workers < 2 || flags.workers > 256) return fail("--workers must be from 2 to 256");
+  if (flags.shutdown_delay < 0) return fail("--shutdown-delay must not be negative");
+  if (options.gate.argocd_namespace.empty()) return fail("--argocd-namespace must not be empty");
+  options.workers = static_cast<std::size_t>(flags.workers);
+  options.shutdown_delay = std::chrono::seconds(flags.shutdown_delay);
+  if (flags.policy_paths.empty()) options.catch_up = watch_catch_up;
+  // Either flag replaces both halves, or a managed cluster would also answer to the hub's name.
+  if (flags.cluster != Cluster{}) options.gate.cluster = flags.cluster;
+  if (flags.unattributed == "warn") options.gate.unattributed = Unattributed::warn;
+  if (flags.unattributed == "allow") options.gate.unattributed = Unattributed::allow;
+  return options;
+}
+
+Result<std::unique_ptr<webhook::Source>> start_source(const ServeFlags& flags, const webhook::SourceContext& context) {
+  if (flags.policy_paths.empty()) return start_cluster_source(flags.watching, context);
+  if (flags.watching.names_a_cluster()) return fail("give either -p or a cluster's flags, such as --kubeconfig");
+  return webhook::start_file_source(flags.policy_paths, context);
+}
+
+void define_serve(Command& command) {
+  auto flags = std::make_shared<ServeFlags>();
+  command.flag("-p,--policy", flags->policy_paths,
+               "Files or folders of AppProjects, ProjectPolicies and Applications; default: watch the cluster");
+  add_server_flags(command, *flags);
+  add_gate_flags(command, *flags);
+  add_serve_cluster_flags(command, flags->watching);
+  command.run = [flags]() -> Result<Exit> {
+    const webhook::ServiceOptions options = TRY(service_options(*flags));
+    const auto start = [&](const webhook::SourceContext& context) { return start_source(*flags, context); };
+    TRY(webhook::serve(options, start));
+    return Exit::success;
+  };
+}
+
+const CommandRegistration serve_registration("serve", "Run the admission webhook", define_serve);
+
+}  // namespace
+}  // namespace projectgate::cli

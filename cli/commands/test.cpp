@@ -1,0 +1,171 @@
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/output/junit.h"
+#include "cli/output/terminal.h"
+#include "lua/scripts/script.h"
+#include "lua/testing/script_tests.h"
+#include "suite/run.h"
+
+namespace projectgate::cli {
+namespace {
+
+struct TestFlags {
+  std::vector<std::string> paths;
+  std::string output = "text";
+  bool strict = false;
+  lua::ScriptTestOptions scripts;
+  std::string now;
+};
+
+using CoverageGaps = std::vector<suite::Coverage::Gap>;
+
+bool is_suite_name(std::string_view path) {
+  return path.ends_with(".test.yaml") || path.ends_with(".test.yml");
+}
+
+// A folder also holds policies and manifests, so only its suites count. A file that is named must be one.
+Result<std::vector<std::string>> list_test_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(path, ignored)) {
+      files.push_back(path);
+      continue;
+    }
+    std::vector<std::string> found = TRY(list_input_files(std::array{path}));
+    std::erase_if(found, [](const std::string& file) { return !is_suite_name(file) && !lua::is_script_test(file); });
+    if (found.empty()) return fail_at({path}, "holds no *.test.yaml, health_test.yaml or action_test.yaml");
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+Result<void> run_suite_file(const std::string& path, const std::shared_ptr<RuleEngine>& engine,
+                            suite::Coverage& coverage, std::vector<JunitCase>& cases) {
+  const std::vector<Document> documents =
+      TRY(read_documents(std::array{path}, {.field_lines = true, .expand_lists = false}));
+  if (documents.empty()) return fail_at({display_name(path)}, "holds no suite");
+  for (const Document& document : documents) {
+    const suite::Suite read = TRY(suite::read_suite(document));
+    std::vector<suite::CaseResult> results = TRY(suite::run_suite(read, engine, coverage));
+    for (suite::CaseResult& result : results) {
+      for (std::string& line : result.failures) line = printable(line);
+      cases.push_back({display_name(path), result.name, result.where, join(result.failures, "\n")});
+    }
+  }
+  return {};
+}
+
+Result<lua::ScriptTester> script_tester(const TestFlags& flags) {
+  lua::ScriptTestOptions options = flags.scripts;
+  if (!flags.now.empty()) {
+    options.now = parse_timestamp(flags.now);
+    if (!options.now) return fail("--now: expected a time such as 2027-03-01T12:00:00Z");
+  }
+  return lua::ScriptTester::create(std::move(options));
+}
+
+Result<std::vector<JunitCase>> run_test_files(const TestFlags& flags, suite::Coverage& coverage) {
+  const std::vector<std::string> files = TRY(list_test_files(flags.paths));
+  lua::ScriptTester scripts = TRY(script_tester(flags));
+  const auto engine = std::make_shared<RuleEngine>(1);
+  std::vector<JunitCase> cases;
+  for (const std::string& file : files) {
+    if (lua::is_script_test(file)) {
+      const std::vector<lua::ScriptTestResult> results = TRY(scripts.run(file));
+      for (const auto& result : results) cases.push_back({file, result.name, result.where, result.failure});
+    } else {
+      TRY(run_suite_file(file, engine, coverage, cases));
+    }
+  }
+  return cases;
+}
+
+std::string describe_gap(const suite::Coverage::Gap& gap) {
+  return gap.ran ? "no case makes this rule object" : "no case exercises this rule";
+}
+
+std::size_t count_failed(const std::vector<JunitCase>& cases) {
+  return static_cast<std::size_t>(
+      std::count_if(cases.begin(), cases.end(), [](const JunitCase& test) { return !test.failure.empty(); }));
+}
+
+void print_test_text(const std::vector<JunitCase>& cases, const CoverageGaps& gaps) {
+  for (const JunitCase& test : cases) {
+    if (test.failure.empty()) continue;
+    print(
+        fmt::format("{} {}: {}\n", paint(Colour::red, "FAIL"), printable(describe(test.where)), printable(test.name)));
+    for (const std::string_view line : split(trim(test.failure), '\n')) print("  " + printable(line) + "\n");
+  }
+  for (const suite::Coverage::Gap& gap : gaps) {
+    print(fmt::format("{} {}: {}: {}\n", paint(Colour::yellow, "UNTESTED"), printable(describe(gap.where)),
+                      printable(gap.rule), describe_gap(gap)));
+  }
+  const std::size_t failed = count_failed(cases);
+  print(fmt::format("{} passed, {} failed{}\n", cases.size() - failed, failed,
+                    gaps.empty() ? "" : fmt::format(", {} untested", gaps.size())));
+}
+
+void print_test_json(const std::vector<JunitCase>& cases, const CoverageGaps& gaps) {
+  Json report = {{"results", Json::array()}, {"untested", Json::array()}};
+  for (const JunitCase& test : cases) {
+    report["results"].push_back({{"file", test.where.file},
+                                 {"line", test.where.line},
+                                 {"name", test.name},
+                                 {"passed", test.failure.empty()},
+                                 {"message", test.failure}});
+  }
+  for (const suite::Coverage::Gap& gap : gaps) {
+    report["untested"].push_back(
+        {{"file", gap.where.file}, {"line", gap.where.line}, {"rule", gap.rule}, {"message", describe_gap(gap)}});
+  }
+  print_json(report);
+}
+
+void print_test_junit(std::vector<JunitCase> cases, const CoverageGaps& gaps, bool strict) {
+  for (const suite::Coverage::Gap& gap : gaps) {
+    if (strict) {
+      cases.push_back({"untested rules", gap.rule, gap.where, describe_gap(gap)});
+    } else {
+      print_warning(fmt::format("{}: {}: {}", describe(gap.where), gap.rule, describe_gap(gap)));
+    }
+  }
+  print(format_junit("projectgate test", cases));
+}
+
+Result<Exit> run_test(const TestFlags& flags) {
+  suite::Coverage coverage;
+  const std::vector<JunitCase> cases = TRY(run_test_files(flags, coverage));
+  const CoverageGaps gaps = coverage.gaps();
+  if (flags.output == "text") print_test_text(cases, gaps);
+  if (flags.output == "json") print_test_json(cases, gaps);
+  if (flags.output == "junit") print_test_junit(cases, gaps, flags.strict);
+  return count_failed(cases) > 0 || (flags.strict && !gaps.empty()) ? Exit::failure : Exit::success;
+}
+
+void define_test(Command& command) {
+  auto flags = std::make_shared<TestFlags>();
+  command.flag("suite", flags->paths, "Suites, or folders of *.test.yaml, health_test.yaml and action_test.yaml")
+      .required();
+  command.flag("-o,--output", flags->output, "The output format").one_of({"text", "json", "junit"});
+  command.flag("--strict", flags->strict, "Also fail if a rule is untested");
+  command.flag("--customizations", flags->scripts.customizations, "Script tests: a resource_customizations folder");
+  command.flag("--config", flags->scripts.config, "Script tests: an argocd-cm with scripts");
+  command.flag("--lua-allow-openlib", flags->scripts.open_libraries, "Script tests: a further Lua library to open")
+      .one_of(lua::safe_libraries());
+  command.flag("--now", flags->now, "Script tests: the time that scripts see");
+  command.flag("--mask", flags->scripts.masks, "Script tests: a JSON pointer to a field that is not compared");
+  command.run = [flags] { return run_test(*flags); };
+}
+
+const CommandRegistration test_registration("test", "Run suites that test policies and scripts", define_test);
+
+}  // namespace
+}  // namespace projectgate::cli

@@ -1,0 +1,107 @@
+#include "cli/output/check_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "base/text.h"
+#include "cli/output/junit.h"
+#include "cli/output/terminal.h"
+
+namespace projectgate::cli {
+namespace {
+
+void print_check_text(std::span<const CheckResult> results) {
+  std::size_t denied = 0;
+  for (const CheckResult& result : results) {
+    denied += result.allowed ? 0 : 1;
+    print(fmt::format("{} {} {}\n{}", result.allowed ? paint(Colour::green, "allowed") : paint(Colour::red, "denied "),
+                      printable(describe(*result.request)), paint(Colour::faint, printable(describe(result.where))),
+                      format_findings(result.findings)));
+  }
+  print(paint(Colour::bold, fmt::format("{} allowed, {} denied", results.size() - denied, denied)) + '\n');
+}
+
+void print_check_json(const std::string& project, std::span<const CheckResult> results) {
+  Json items = Json::array();
+  for (const CheckResult& result : results) {
+    Json& item = items.emplace_back();
+    item["file"] = result.where.file;
+    item["line"] = result.where.line;
+    item["kind"] = result.request->kind;
+    item["namespace"] = result.request->namespace_name;
+    item["name"] = result.request->name;
+    item["project"] = project;
+    item["allowed"] = result.allowed;
+    item["findings"] = to_json(result.findings);
+  }
+  Json report;
+  report["results"] = std::move(items);
+  print_json(report);
+}
+
+void print_check_junit(const std::string& project, std::span<const CheckResult> results) {
+  std::vector<JunitCase> cases;
+  for (const CheckResult& result : results) {
+    JunitCase& one = cases.emplace_back(JunitCase{result.where.file, describe(*result.request), result.where});
+    for (const Finding& finding : result.findings) {
+      std::string& text = finding.mode == Mode::enforce ? one.failure : one.output;
+      text += (text.empty() ? "" : "\n") + describe(finding);
+    }
+  }
+  print(format_junit("projectgate check: " + project, cases));
+}
+
+Json sarif_location(const Location& where) {
+  std::string uri = where.file.starts_with('/') ? "file://" : "";
+  for (const char letter : std::string_view(where.file).substr(where.file.starts_with("./") ? 2 : 0)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
+    uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  Json location;
+  location["physicalLocation"]["artifactLocation"]["uri"] = uri;
+  location["physicalLocation"]["region"]["startLine"] = std::max(where.line, 1);
+  return location;
+}
+
+// In SARIF's messages, brackets would make a link.
+std::string sarif_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '[' || letter == ']' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+void print_check_sarif(std::span<const CheckResult> results) {
+  Json run = {{"results", Json::array()}};
+  std::set<std::string> rule_ids;
+  for (const CheckResult& result : results) {
+    for (const Finding& finding : result.findings) {
+      Json& item = run["results"].emplace_back();
+      item["ruleId"] = *rule_ids.insert(finding.policy + (finding.policy.empty() ? "" : "/") + finding.rule).first;
+      item["level"] = finding.mode == Mode::enforce ? "error" : finding.mode == Mode::warn ? "warning" : "note";
+      item["message"]["text"] = sarif_text(describe(*result.request) + ": " + describe(finding));
+      item["locations"].push_back(sarif_location(result.where));
+      if (!finding.where.file.empty()) item["relatedLocations"].push_back(sarif_location(finding.where));
+    }
+  }
+  Json& driver = run["tool"]["driver"] = {{"name", "projectgate"}, {"rules", Json::array()}};
+  for (const std::string& id : rule_ids) driver["rules"].push_back({{"id", id}});
+  Json report = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
+  report["runs"].push_back(std::move(run));
+  print_json(report);
+}
+
+}  // namespace
+
+void print_check_report(std::string_view format, const std::string& project, std::span<const CheckResult> results) {
+  if (format == "json") return print_check_json(project, results);
+  if (format == "junit") return print_check_junit(project, results);
+  if (format == "sarif") return print_check_sarif(results);
+  print_check_text(results);
+}
+
+}  // namespace projectgate::cli

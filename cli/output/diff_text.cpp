@@ -1,0 +1,40 @@
+#include "cli/output/diff_text.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "cli/output/terminal.h"
+#include "diff/report/report.h"
+
+namespace projectgate::cli {
+namespace {
+
+std::string paint_preview_line(std::string_view line) {
+  std::string text = printable(line);
+  if (line.starts_with("--- ") || line.starts_with("+++ ")) return paint(Colour::faint, text);
+  if (line.starts_with('@')) return paint(Colour::cyan, text);
+  if (line.starts_with('+')) return paint(Colour::green, text);
+  return line.starts_with('-') ? paint(Colour::red, text) : text;
+}
+
+}  // namespace
+
+std::string format_preview(const Json& report) {
+  const bool several = items_at(report, {"applications"}).size() > 1;
+  std::string text;
+  for (const auto& change : items_at(report, {"changes"})) {
+    text +=
+        paint(Colour::bold, printable(fmt::format("{} {}{}", text_at(change, {"change"}), diff::change_title(change),
+                                                  several ? " in " + text_at(change, {"application"}) : "")));
+    text += '\n';
+    for (const auto& finding : items_at(change, {"findings"})) {
+      const Colour colour = text_at(finding, {"mode"}) == "enforce" ? Colour::red : Colour::yellow;
+      text += fmt::format("  {}\n", paint(colour, diff::finding_line(finding)));
+    }
+    const std::string lines = text_at(change, {"diff"});
+    for (const auto line : split(lines, '\n')) text += paint_preview_line(line) + '\n';
+  }
+  return text + diff::summary_line(report) + '\n';
+}
+
+}  // namespace projectgate::cli

@@ -1,0 +1,84 @@
+#include "diff/access/caller.h"
+
+#include <nlohmann/json.hpp>
+
+namespace projectgate::diff {
+namespace {
+
+const kube::Resource token_reviews{"authentication.k8s.io", "v1", "tokenreviews", "TokenReview", false};
+const kube::Resource access_reviews{"authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview", false};
+const kube::Resource own_access_reviews{"authorization.k8s.io", "v1", "selfsubjectaccessreviews",
+                                        "SelfSubjectAccessReview", false};
+
+tl::unexpected<kube::ApiError> token_refused(std::string_view issuer) {
+  return tl::make_unexpected(kube::ApiError({fmt::format("{} does not accept the token", issuer)}, 401));
+}
+
+// The review's status.
+Result<Json> submit_review(const kube::Client& client, const kube::Resource& resource, const Json& spec) {
+  const Json review = {{"apiVersion", resource.api_version()}, {"kind", resource.kind}, {"spec", spec}};
+  return value_at(TRY(client.create({resource}, review)), {"status"});
+}
+
+Permissions reviewed_permissions(const kube::Client& client, const kube::Resource& resource, const Json& subject) {
+  return [client, resource, subject](std::string_view verb, const Application& application) -> Result<bool> {
+    Json spec = subject;
+    spec["resourceAttributes"] = {{"group", "argoproj.io"},
+                                  {"resource", "applications"},
+                                  {"verb", verb},
+                                  {"namespace", application.namespace_name},
+                                  // The API server knows no name when it authorizes a create.
+                                  {"name", verb == "create" ? "" : application.name}};
+    return true_at(TRY(submit_review(client, resource, spec)), {"allowed"});
+  };
+}
+
+kube::ApiResult<Json> ask_argocd(const kube::HttpClient& argocd, const std::string& token, const std::string& target) {
+  const auto response =
+      argocd.send({.target = target, .headers = {{"Authorization", "Bearer " + token}}, .body_limit = limits::mib});
+  if (!response) return fail("cannot reach Argo CD: {}", response.error().message);
+  if (response->status == 401) return token_refused("Argo CD");
+  if (response->status != 200) {
+    return fail("Argo CD answered {} with status {}; check --argocd-server", target, response->status);
+  }
+  return TRY(parse_json(response->body));
+}
+
+}  // namespace
+
+kube::ApiResult<Caller> argocd_caller(const kube::Endpoint& argocd, const std::string& argocd_namespace,
+                                      const std::string& token) {
+  const auto server = std::make_shared<kube::HttpClient>(argocd);
+  // With anonymous access on, can-i would answer for any token at all.
+  const Json user = TRY(ask_argocd(*server, token, "/api/v1/session/userinfo"));
+  if (!true_at(user, {"loggedIn"})) return token_refused("Argo CD");
+
+  const auto may = [server, argocd_namespace, token](std::string_view verb, const Application& app) -> Result<bool> {
+    const std::string scope = app.namespace_name == argocd_namespace ? "" : kube::url_escaped(app.namespace_name) + "/";
+    const std::string target = fmt::format("/api/v1/account/can-i/applications/{}/{}/{}{}", verb,
+                                           kube::url_escaped(app.project), scope, kube::url_escaped(app.name));
+    return text_at(TRY(ask_argocd(*server, token, target)), {"value"}) == "yes";
+  };
+  return Caller{text_at(user, {"username"}), may};
+}
+
+kube::ApiResult<Caller> kubernetes_caller(const kube::Client& client, const std::string& token) {
+  const Json status = TRY(submit_review(client, token_reviews, {{"token", token}}));
+  if (!true_at(status, {"authenticated"})) return token_refused("Kubernetes");
+  const Json& user = value_at(status, {"user"});
+  Json subject = {{"user", text_at(user, {"username"})}};
+  for (const char* key : {"uid", "groups", "extra"}) subject[key] = value_at(user, {key});
+  return Caller{text_at(user, {"username"}), reviewed_permissions(client, access_reviews, subject)};
+}
+
+Permissions own_permissions(const kube::Client& client) {
+  return reviewed_permissions(client, own_access_reviews, Json::object());
+}
+
+Permissions only_get(Permissions permissions) {
+  return [may = std::move(permissions)](std::string_view verb, const Application& application) -> Result<bool> {
+    return verb == "get" && TRY(may(verb, application));
+  };
+}
+
+}  // namespace projectgate::diff

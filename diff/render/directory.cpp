@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "diff/render/renderers.h"
+#include "policy/model/glob.h"
+
+namespace projectgate::diff {
+namespace {
+
+constexpr std::size_t directory_size_limit = 64 * limits::mib;
+
+bool is_selected_file(const std::string& name, const Json& settings) {
+  const bool has_extension =
+      name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json") || name.ends_with(".jsonnet");
+  const std::string include = text_at(settings, {"include"});
+  const std::string exclude = text_at(settings, {"exclude"});
+  return (has_extension || true_at(settings, {"disableExtensionFilter"})) &&
+         (exclude.empty() || !destination_glob_matches(exclude, name)) &&
+         (include.empty() || destination_glob_matches(include, name));
+}
+
+// Argo CD passes over a file that it cannot read, such as a values file, unless it looks like a manifest.
+Result<std::vector<Document>> read_manifest_file(const std::string& text, const std::string& name) {
+  const auto mentions = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  if (mentions("+argocd:skip-file-rendering")) return {};
+  if (name.ends_with(".jsonnet")) return fail("{}: Jsonnet is not supported; render it with a plugin", name);
+  auto documents = parse_documents(text, name);
+  if (mentions("apiVersion:") && mentions("kind:") && mentions("metadata:")) return documents;
+  if (!documents && name.ends_with(".json")) return documents;
+  if (!documents || documents->empty() || text_at(documents->front().value(), {"kind"}).empty()) return {};
+  return documents;
+}
+
+}  // namespace
+
+Result<std::vector<Document>> render_directory(const SourceJob& job) {
+  const Json& settings = value_at(job.source, {"directory"});
+  std::vector<Document> manifests;
+  std::size_t size = 0;
+  for (const auto& name : files_in(job.folder, true_at(settings, {"recurse"}))) {
+    if (!is_selected_file(name, settings)) continue;
+    const fs::path file = job.folder / name;
+    size += fs::file_size(file);
+    if (size > directory_size_limit) {
+      return fail("the manifests pass the limit of {} MiB; narrow directory.include",
+                  directory_size_limit / limits::mib);
+    }
+    auto documents = TRY(read_manifest_file(TRY(read_file(file)), file.lexically_relative(job.checkout.root)));
+    std::move(documents.begin(), documents.end(), std::back_inserter(manifests));
+  }
+  return manifests;
+}
+
+}  // namespace projectgate::diff

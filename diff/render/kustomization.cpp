@@ -1,0 +1,157 @@
+#include "diff/render/kustomization.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace projectgate::diff {
+namespace {
+
+constexpr std::string_view keys_of_bases[] = {"resources", "bases", "components"};
+// Each item is a base, a file of plugin configurations, or such a configuration in line.
+constexpr std::string_view keys_of_plugins[] = {"generators", "transformers", "validators"};
+// In a kustomization or a built-in plugin's configuration, and in the items of the keys below.
+constexpr std::string_view keys_of_files[] = {"crds",
+                                              "configurations",
+                                              "patchesstrategicmerge",
+                                              "path",
+                                              "paths",
+                                              "files",
+                                              "envs",
+                                              "env",
+                                              "targetfilepath",
+                                              "repo",
+                                              "charthome",
+                                              "valuesfile",
+                                              "additionalvaluesfiles"};
+constexpr std::string_view keys_of_holders[] = {
+    "patches",         "patchesjson6902", "replacements", "configmapgenerator",
+    "secretgenerator", "openapi",         "helmcharts",   "helmglobals"};
+
+bool is_one_of(std::span<const std::string_view> keys, std::string_view key) {
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+// Some keys take an object's text in place of a path. Text that only looks like one may still be a path.
+bool is_inline_object(const std::string& text) {
+  if (text.find_first_of("\n{") == std::string::npos) return false;
+  const auto documents = parse_documents(text, "");
+  return documents && !documents->empty() && !text_at(documents->front().value(), {"kind"}).empty() &&
+         !text_at(documents->front().value(), {"metadata", "name"}).empty();
+}
+
+// kustomize also takes "git@host:org/repo" and "github.com/org/repo" for a repository.
+bool is_remote_base(std::string_view reference) {
+  const std::string text = lower_case(reference);
+  const auto first_separator = text.find_first_of(":/");
+  return text.starts_with("github.com") || text.starts_with("git::") ||
+         (first_separator != std::string::npos && text.find('@') < first_separator);
+}
+
+// Without the folder and the revision, so that a newer version of a base is the same remote.
+std::string repository_of_base(std::string url) {
+  if (url.starts_with("git::")) url.erase(0, 5);
+  if (url.starts_with("github.com/")) url.insert(0, "https://");
+  url = url.substr(0, url.find('?'));
+  const auto scheme_end = url.find("://");
+  url = url.substr(0, url.find("//", scheme_end == std::string::npos ? 0 : scheme_end + 3));
+  return url.find(".git/") == std::string::npos ? url : url.substr(0, url.find(".git/") + 4);
+}
+
+class ReferenceWalk {
+ public:
+  ReferenceWalk(const fs::path& root, Reach& reach) : root_(root), reach_(reach) {}
+
+  Result<bool> run(const fs::path& start) {
+    pending_.push_back(start);
+    while (!pending_.empty()) {
+      const fs::path folder = std::move(pending_.back());
+      pending_.pop_back();
+      const auto file = find_kustomization(folder);
+      if (file && visited_.insert(folder).second) TRY(check_file(*file, folder, false));
+    }
+    return has_remotes_;
+  }
+
+ private:
+  Result<void> check_file(const fs::path& file, const fs::path& folder, bool of_plugins) {
+    for (const auto& document : TRY(parse_documents(TRY(read_file(file)), file.lexically_relative(root_)))) {
+      TRY(check_object(document.value(), folder, of_plugins));
+    }
+    return {};
+  }
+
+  Result<void> check_object(const Json& object, const fs::path& folder, bool nested) {
+    if (!object.is_object()) return {};
+    for (const auto& member : object.items()) {
+      // Go reads a key in any letter case.
+      const std::string key = lower_case(member.key());
+      const auto items = member.value().is_array() ? items_at(member.value(), {}) : std::span(&member.value(), 1);
+      for (const auto& item : items) {
+        const std::string text = text_at(item, {});
+        if (item.is_object() && is_one_of(keys_of_holders, key)) {
+          TRY(check_object(item, folder, true));
+        } else if (is_one_of(keys_of_files, key) || (item.is_string() && key == "patches")) {
+          if ((key == "paths" || key.starts_with("patches")) && is_inline_object(text)) continue;
+          // A generator's file may be written "key=path".
+          TRY(check_reference(key == "files" ? text.substr(text.find('=') + 1) : text, folder));
+        } else if (!nested && (is_one_of(keys_of_bases, key) || is_one_of(keys_of_plugins, key))) {
+          TRY(check_base(text, folder, is_one_of(keys_of_plugins, key)));
+        }
+      }
+    }
+    return {};
+  }
+
+  Result<void> check_base(const std::string& reference, const fs::path& folder, bool of_plugins) {
+    if (of_plugins && is_inline_object(reference)) {
+      for (const auto& document : TRY(parse_documents(reference, "a plugin in the kustomization"))) {
+        TRY(check_object(document.value(), folder, true));
+      }
+      return {};
+    }
+    if (is_remote_base(reference)) return admit(reference);
+    const fs::path path = TRY(check_reference(reference, folder));
+    if (fs::is_directory(path)) pending_.push_back(path);
+    return of_plugins && fs::is_regular_file(path) ? check_file(path, folder, true) : Result<void>();
+  }
+
+  // The local path, or an empty one for a URL.
+  Result<fs::path> check_reference(const std::string& reference, const fs::path& folder) {
+    if (reference.find("://") == std::string::npos) return resolve_inside(root_, folder, reference);
+    TRY(admit(reference));
+    return fs::path();
+  }
+
+  Result<void> admit(const std::string& reference) {
+    has_remotes_ = true;
+    // A server may decode "%2e%2e", and so give out another repository than the one admitted.
+    TRY(check_url(reference.substr(0, reference.find('?'))));
+    if (reference.find("/..") != std::string::npos) return fail("{} has a \"..\" in it", json_quoted(reference));
+    return reach_.admit(repository_of_base(reference));
+  }
+
+  const fs::path& root_;
+  Reach& reach_;
+  std::vector<fs::path> pending_;
+  std::set<fs::path> visited_;
+  bool has_remotes_ = false;
+};
+
+}  // namespace
+
+std::optional<fs::path> find_kustomization(const fs::path& folder) {
+  for (const char* name : {"kustomization.yaml", "kustomization.yml", "Kustomization"}) {
+    if (fs::is_regular_file(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+Result<bool> check_references(const fs::path& root, const fs::path& folder, Reach& reach) {
+  return ReferenceWalk(root, reach).run(folder);
+}
+
+}  // namespace projectgate::diff

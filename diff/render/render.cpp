@@ -1,0 +1,185 @@
+#include "diff/render/render.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "diff/application_fields.h"
+#include "diff/fetch/git_checkout.h"
+#include "diff/fetch/helm_repository.h"
+#include "diff/render/kustomization.h"
+#include "diff/render/plugin.h"
+#include "diff/render/renderers.h"
+#include "policy/applications/tracking_id.h"
+#include "policy/request.h"
+
+namespace projectgate::diff {
+namespace {
+
+std::string instance_of(const RenderJob& job) {
+  const Application app = summary_of(job.application);
+  return instance_name(app.namespace_name, app.name, job.argocd_namespace);
+}
+
+Variables build_variables(const RenderJob& job, const Json& source, const std::string& revision) {
+  const Application app = summary_of(job.application);
+  return {{"ARGOCD_APP_NAME", instance_of(job)},
+          {"ARGOCD_APP_NAMESPACE", app.destination_namespace},
+          {"ARGOCD_APP_PROJECT_NAME", app.project},
+          {"ARGOCD_APP_REVISION", revision},
+          {"ARGOCD_APP_REVISION_SHORT", revision.substr(0, 7)},
+          {"ARGOCD_APP_REVISION_SHORT_8", revision.substr(0, 8)},
+          {"ARGOCD_APP_SOURCE_REPO_URL", split_user_info(text_at(source, {"repoURL"})).url},
+          {"ARGOCD_APP_SOURCE_PATH", text_at(source, {"path"})},
+          {"ARGOCD_APP_SOURCE_TARGET_REVISION", text_at(source, {"targetRevision"})}};
+}
+
+Result<Json> with_overrides(const RenderJob& job, const Json& source, const fs::path& folder) {
+  Json merged = source;
+  for (const auto& name : {std::string(".argocd-source.yaml"), ".argocd-source-" + instance_of(job) + ".yaml"}) {
+    if (!fs::is_regular_file(folder / name)) continue;
+    const Json patch = TRY(parse_yaml(TRY(read_file(folder / name)), name));
+    TRY(check_source(patch, name));
+    for (const char* key : {"helm", "kustomize", "directory", "plugin"}) {
+      if (patch.contains(key)) merged.merge_patch({{key, patch.at(key)}});
+    }
+  }
+  return merged;
+}
+
+// Whoever chooses the revision may have written its .argocd-source.yaml, so the allow-list holds for that file too.
+Json within_access(const RenderJob& job, const Json& source, std::size_t index) {
+  const auto wrapped = [](const Json& value) { return Json{{"spec", {{"source", value}}}}; };
+  std::vector<std::string> ignored;
+  const Json allowed =
+      apply_allowed_changes(wrapped(job.live->sources.at(index).value()), wrapped(source), job.access, ignored);
+  for (const auto& path : ignored) {
+    job.warnings.push_back(
+        fmt::format("{}: the change to {} in .argocd-source.yaml needs update access, and was ignored",
+                    source_path(job.application, index), path.substr(sizeof("spec.source"))));
+  }
+  return value_at(allowed, {"spec", "source"});
+}
+
+// "helm", "kustomize", "directory" or "plugin", if the source has settings for one; else "".
+Result<std::string> explicit_type(const Json& source) {
+  std::vector<std::string> types;
+  for (const std::string type : {"helm", "kustomize", "directory", "plugin"}) {
+    const Json& settings = value_at(source, {type});
+    if (type == "plugin" ? !settings.is_null() : !same_when_stored(settings, Json())) types.push_back(type);
+  }
+  if (types.size() > 1) return fail("it has settings for {}; a source can be of one type only", join(types, " and "));
+  return types.empty() ? "" : types.front();
+}
+
+Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob& source, std::size_t index,
+                                           Rendering& rendering) {
+  const std::string type = TRY(explicit_type(source.source));
+  if (const Json* plugin = type.empty() || type == "plugin" ? TRY(find_plugin(source)) : nullptr) {
+    // A revision's own files can make a plugin discover it.
+    if (job.access == Access::get && (!job.live->plugins.contains(index) || job.live->plugins.at(index) != plugin)) {
+      return fail("the proposal would run plugin {}, which the live Application does not; that needs update access",
+                  json_quoted(text_at(*plugin, {"metadata", "name"})));
+    }
+    rendering.plugins[index] = plugin;
+    return render_plugin(source, *plugin, job.make_resolver);
+  }
+  if (type == "plugin") {
+    const std::string name = text_at(source.source, {"plugin", "name"});
+    return fail("no plugin {}; give its definition with --plugin",
+                name.empty() ? "discovers this path" : "is named " + json_quoted(name));
+  }
+  if (type == "kustomize" || (type.empty() && find_kustomization(source.folder))) return render_kustomize(source);
+  if (type == "helm" || (type.empty() && fs::exists(source.folder / "Chart.yaml"))) return render_helm(source);
+  return render_directory(source);
+}
+
+Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::string& name) {
+  for (const auto& source : items_at(job.application, {"spec", "sources"})) {
+    if (name.empty() || text_at(source, {"ref"}) != name) continue;
+    if (is_packaged_chart(source)) return fail("${} is a chart, but only a git source can have a ref", name);
+    return TRY(check_out(job.workspace, job.reach, source));
+  }
+  return std::nullopt;
+}
+
+Result<Document> stamped(const RenderJob& job, const Document& manifest) {
+  Json object = manifest.value();
+  const std::string kind = text_at(object, {"kind"});
+  const std::string api_version = text_at(object, {"apiVersion"});
+  if (kind.empty() || api_version.empty() || !value_at(object, {"metadata"}).is_object()) {
+    return fail_at(manifest.where, "not a Kubernetes object: it needs apiVersion, kind and metadata");
+  }
+  if (kind == "CustomResourceDefinition" && group_of(api_version) == "apiextensions.k8s.io") return manifest;
+  Json& metadata = object["metadata"];
+  for (const char* key : {"annotations", "labels"}) {
+    if (const Json& map = value_at(metadata, {key}); !map.is_null() && !map.is_object()) {
+      return fail_at(manifest.where, "metadata.{} is not a map", key);
+    }
+  }
+  const std::string instance = instance_of(job);
+  if (job.settings.tracking != TrackingMethod::annotation) {
+    metadata["labels"][job.settings.instance_label] = instance.substr(0, 63);
+  }
+  if (job.settings.tracking != TrackingMethod::label) {
+    std::string namespace_name = text_at(metadata, {"namespace"});
+    if (namespace_name.empty()) namespace_name = summary_of(job.application).destination_namespace;
+    metadata["annotations"][std::string(tracking_id_annotation)] = format_tracking_id(
+        {instance, std::string(group_of(api_version)), kind, namespace_name, text_at(metadata, {"name"})});
+    if (!job.settings.installation_id.empty()) {
+      metadata["annotations"][std::string(installation_id_annotation)] = job.settings.installation_id;
+    }
+  }
+  return make_document(std::move(object), manifest.where);
+}
+
+Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& rendering) {
+  const Json& written = sources_of(job.application)[index];
+  const bool is_chart = is_packaged_chart(written);
+  const std::string path = is_chart ? "" : text_at(written, {"path"});
+  const Checkout checkout = TRY((is_chart ? pull_chart : check_out)(job.workspace, job.reach, written));
+  const fs::path folder = TRY(resolve_inside(checkout.root, checkout.root, path.empty() ? "." : path));
+  if (!fs::is_directory(folder)) return fail("there is no folder {} at {}", json_quoted(path), checkout.revision);
+
+  Json source = TRY(with_overrides(job, written, folder));
+  const bool limited = job.access != Access::update;
+  if (limited) source = within_access(job, source, index);
+  const Variables variables = build_variables(job, source, checkout.revision);
+  rendering.sources.push_back(make_document(source, {}));
+  rendering.variables.push_back(variables);
+  const bool only_a_ref = !is_chart && path.empty() && !text_at(written, {"ref"}).empty();
+  if (only_a_ref && !items_at(job.application, {"spec", "sources"}).empty()) return {};
+
+  const SourceJob source_job = {job.workspace,
+                                job.reach,
+                                source,
+                                checkout,
+                                folder,
+                                summary_of(job.application).name,
+                                variables,
+                                job.access == Access::get ? job.live->variables.at(index) : variables,
+                                [&job](const std::string& name) { return check_out_ref(job, name); },
+                                job.warnings};
+  for (const auto& manifest : TRY(run_renderer(job, source_job, index, rendering))) {
+    rendering.manifests.push_back(TRY(stamped(job, manifest)));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Rendering> render(const RenderJob& job) {
+  Rendering rendering;
+  for (std::size_t index = 0; index < sources_of(job.application).size(); ++index) {
+    Result<void> rendered;
+    try {
+      rendered = render_source(job, index, rendering);
+    } catch (const fs::filesystem_error& error) {
+      rendered = fail("{}", error.what());
+    }
+    if (!rendered) return fail("{}: {}", source_path(job.application, index), describe(rendered.error()));
+  }
+  return rendering;
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,37 @@
+#include "diff/render/variables.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace projectgate::diff {
+namespace {
+
+// How much of `text`, which follows a $, names a variable, braces included.
+std::size_t reference_length(std::string_view text) {
+  if (text.empty()) return 0;
+  if (text.front() == '{') return text.find('}') == std::string_view::npos ? 1 : text.find('}') + 1;
+  if (std::string_view("*#$@!?-0123456789").find(text.front()) != std::string_view::npos) return 1;
+  const auto in_name = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
+  return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin());
+}
+
+}  // namespace
+
+std::string substitute(std::string_view text, const Variables& variables) {
+  std::string result;
+  for (auto dollar = text.find('$'); dollar != std::string_view::npos; dollar = text.find('$')) {
+    result += text.substr(0, dollar);
+    text.remove_prefix(dollar + 1);
+    auto name = text.substr(0, reference_length(text));
+    text.remove_prefix(name.size());
+    if (name.size() > 2 && name.front() == '{') name = name.substr(1, name.size() - 2);
+    if (name.empty() || name == "$") {
+      result += '$';
+    } else if (const auto found = variables.find(name); found != variables.end()) {
+      result += found->second;
+    }
+  }
+  return result.append(text);
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,77 @@
+#include "diff/report/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "base/text.h"
+
+namespace projectgate::diff {
+
+Json report_json(const std::vector<ApplicationReport>& applications) {
+  Json report = {{"allowed", true}, {"applications", Json::array()}, {"changes", Json::array()}};
+  std::set<std::string> ignored;
+  for (const auto& application : applications) {
+    if (!application.allowed) report["allowed"] = false;
+    ignored.insert(application.ignored.begin(), application.ignored.end());
+    report["applications"].push_back({{"name", application.name},
+                                      {"access", application.access},
+                                      {"ignored", application.ignored},
+                                      {"warnings", application.warnings}});
+    for (const auto& change : application.changes) {
+      report["changes"].push_back({{"application", application.name},
+                                   {"change", change.change},
+                                   {"group", change.group},
+                                   {"kind", change.kind},
+                                   {"namespace", change.namespace_name},
+                                   {"name", change.name},
+                                   {"diff", change.diff},
+                                   {"allowed", change.allowed},
+                                   {"findings", to_json(change.findings)}});
+    }
+  }
+  report["ignored"] = ignored;
+  return report;
+}
+
+std::string change_title(const Json& change) {
+  const std::string namespace_name = text_at(change, {"namespace"});
+  return printable(fmt::format("{} {}{}{}", text_at(change, {"kind"}), namespace_name,
+                               namespace_name.empty() ? "" : "/", text_at(change, {"name"})));
+}
+
+std::string finding_line(const Json& finding) {
+  const std::string policy = text_at(finding, {"policy"});
+  const std::string mode = text_at(finding, {"mode"});
+  return printable(fmt::format("{}: {}{}rule {}: {}", mode == "enforce" ? "denied" : mode, policy,
+                               policy.empty() ? "" : ", ", text_at(finding, {"rule"}), text_at(finding, {"message"})));
+}
+
+std::string summary_line(const Json& report) {
+  std::map<std::string, int> counts;
+  for (const auto& change : items_at(report, {"changes"})) {
+    ++counts[text_at(change, {"change"})];
+    if (!true_at(change, {"allowed"})) ++counts["denied"];
+  }
+  std::string line = counts.empty() ? "No changes"
+                                    : fmt::format("{} to add, {} to modify, {} to remove", counts["add"],
+                                                  counts["modify"], counts["remove"]);
+  if (counts["denied"] > 0) return fmt::format("{}; {} denied", line, counts["denied"]);
+  return true_at(report, {"allowed"}) ? line : line + "; unchanged objects are denied";
+}
+
+std::vector<std::string> warning_lines(const Json& report) {
+  std::vector<std::string> lines;
+  for (const auto& application : items_at(report, {"applications"})) {
+    const std::string name = text_at(application, {"name"});
+    for (const auto& path : texts_at(application, {"ignored"})) {
+      lines.push_back(printable(fmt::format("{}: the change to {} needs update access, and was ignored", name, path)));
+    }
+    for (const auto& warning : texts_at(application, {"warnings"})) {
+      lines.push_back(printable(fmt::format("{}: {}", name, warning)));
+    }
+  }
+  return lines;
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,130 @@
+#include "diff/service/service.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "diff/cluster.h"
+
+namespace projectgate::diff {
+namespace {
+
+constexpr std::chrono::minutes longest_wait_for_turn{1};
+
+tl::unexpected<kube::ApiError> fail_with(int status, std::string message) {
+  return tl::make_unexpected(kube::ApiError({std::move(message)}, status));
+}
+
+// Whatever else goes wrong with Argo CD or the API server is no fault of the caller's.
+tl::unexpected<kube::ApiError> unavailable(const Error& error) {
+  return fail_with(503, error.message);
+}
+
+bool is_token_text(std::string_view token) {
+  return !token.empty() && std::all_of(token.begin(), token.end(), [](char byte) { return byte > ' ' && byte <= '~'; });
+}
+
+}  // namespace
+
+Service::Service(const kube::Client& client, ServiceOptions options)
+    : client_(client),
+      options_(std::move(options)),
+      cluster_(client, {.gate = options_.gate, .with_applications = false}, std::make_shared<RuleEngine>()) {
+  options_.render.shared = true;
+}
+
+std::string Service::why_not_ready() const {
+  return cluster_.snapshot() ? "" : "the projects and policies are not loaded yet";
+}
+
+kube::ApiResult<Caller> Service::authenticate(const https::Request& request, const std::string& kind) const {
+  const std::string header = request.header("Authorization");
+  const std::string token = lower_case(header).starts_with("bearer ") ? header.substr(7) : "";
+  if (!is_token_text(token)) return fail_with(401, "a token is needed: set ARGOCD_AUTH_TOKEN, or give --token-file");
+  // The caller says whose token it is, so that neither system is ever shown the other's.
+  if (kind == "kubernetes") return kubernetes_caller(client_, token);
+  if (!kind.empty() && kind != "argocd") return fail_with(400, "tokenKind must be argocd or kubernetes");
+  kube::Endpoint argocd = options_.argocd;
+  if (argocd.ca.empty() && argocd.url.starts_with("https://")) {
+    argocd.ca = TRY(fetch_argocd_certificate(client_, options_.gate.argocd_namespace));
+  }
+  return argocd_caller(argocd, options_.gate.argocd_namespace, token);
+}
+
+kube::ApiResult<Context> Service::make_context(const Permissions& may) const {
+  Context context = {
+      .render = options_.render, .argocd_namespace = options_.gate.argocd_namespace, .may = may, .full = options_.full};
+  context.snapshot = cluster_.snapshot();
+  if (!context.snapshot) return fail("{}", why_not_ready());
+  TRY(use_cluster(client_, context));
+  context.render.known = TRY(fetch_known_repositories(client_, options_.gate.argocd_namespace));
+  return context;
+}
+
+kube::ApiResult<Json> Service::run(const Caller& caller, const Json& body) {
+  const Json& depth = value_at(body, {"depth"});
+  if (!depth.is_null() && (!depth.is_number_unsigned() || depth > deepest_depth)) {
+    return fail_with(400, fmt::format("depth must be a number from 0 to {}", deepest_depth));
+  }
+  if (!turns_.try_acquire_for(longest_wait_for_turn)) return fail_with(429, "the service is busy; try again later");
+  const auto end_turn = [](auto* turns) { turns->release(); };
+  const std::unique_ptr<decltype(turns_), decltype(end_turn)> turn(&turns_, end_turn);
+
+  const auto context = make_context(text_at(body, {"access"}) == "get" ? only_get(caller.may) : caller.may);
+  if (!context) return unavailable(context.error());
+  return preview(
+      *context, {value_at(body, {"application"}), text_at(body, {"liveName"}), depth.is_null() ? 0 : depth.get<int>()});
+}
+
+https::Response Service::answer(const https::Request& request) {
+  const auto body = parse_json(request.body());
+  const auto caller = authenticate(request, body ? text_at(*body, {"tokenKind"}) : "");
+  const auto report = [&]() -> kube::ApiResult<Json> {
+    if (!caller) return caller.error().status == 0 ? unavailable(caller.error()) : tl::make_unexpected(caller.error());
+    if (!body) return fail_with(400, describe(body.error()));
+    return run(*caller, *body);
+  }();
+  https::Response response;
+  if (report) {
+    response.body = to_text(*report);
+  } else {
+    response = {report.error().status == 0 ? 422 : report.error().status, "text/plain; charset=utf-8",
+                describe(report.error()) + "\n"};
+  }
+  // A renderer's message may quote a tenant's files, so it goes to the caller alone.
+  log_info("preview", {{"user", caller ? caller->name : ""},
+                       {"application", body ? shortened(text_at(*body, {"application", "metadata", "name"}), 253) : ""},
+                       {"status", std::to_string(response.status)},
+                       {"cause", response.status == 503 ? report.error().message : ""}});
+  return response;
+}
+
+Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal) {
+  if (!call.service.url.starts_with("https://"))
+    return fail("--server must start with https://, since it is sent a token");
+  if (!call.token.empty() && !is_token_text(call.token))
+    return fail("the token has a space or a control character in it");
+  Json body = {{"application", proposal.application},
+               {"tokenKind", call.token_kind},
+               {"liveName", proposal.live_name},
+               {"depth", proposal.depth}};
+  if (call.get_only) body["access"] = "get";
+  kube::HttpRequest request = {.method = "POST",
+                               .target = service_path,
+                               .headers = {{"Content-Type", "application/json"}},
+                               .body = to_text(body),
+                               .patience = preview_time_limit + 2 * longest_wait_for_turn};
+  if (request.body.size() > proposal_size_limit) {
+    return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
+  }
+  if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
+  const auto response = TRY(kube::http_request(call.service, request));
+  if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
+  auto report = parse_json(response.body);
+  if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);
+  return report;
+}
+
+}  // namespace projectgate::diff

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lint/infer/jq_facts.h"
+#include "lint/lint.h"
+#include "lint/schemas/schema.h"
+
+// One file each, but for the three on globs, which share check_glob.cpp.
+namespace projectgate::lint {
+
+// Adds problems about one field.
+class Reporter {
+ public:
+  Reporter(std::vector<Problem>& problems, std::string field, Location where)
+      : problems_(problems), field_(std::move(field)), where_(std::move(where)) {}
+
+  template <typename... Args>
+  void add(Severity severity, std::string_view code, fmt::format_string<Args...> format, Args&&... args) const {
+    problems_.push_back(
+        {std::string(code), severity, field_ + ": " + fmt::format(format, std::forward<Args>(args)...), where_});
+  }
+
+ private:
+  std::vector<Problem>& problems_;
+  std::string field_;
+  Location where_;
+};
+
+// The objects that an entry is meant for.
+struct Selection {
+  std::vector<const KnownKind*> kinds;
+  bool exhaustive = false;  // no kind that lint does not know can be among them
+};
+
+struct RuleUnderCheck {
+  std::string_view jq;
+  const JqFacts& facts;
+  const Selection& selection;
+  const Entry& entry;
+};
+
+// Reports an entry that selects no kind, and gives the kinds that it selects or, failing that, was meant to.
+Selection check_unknown_kind(const Entry& entry, const Schemas& schemas, const Reporter& report);
+void check_wrong_scope(const Entry& entry, ListKind list, const Selection& selection, const Reporter& report);
+void check_foreign_glob(const Entry& entry, const Reporter& report);
+void check_stock_globs(const Entry& entry, const Reporter& report);
+void check_destination_globs(const Destination& destination, const Reporter& report);
+void check_shadowed_entry(const Entry& entry, ListKind list, const EntryLists& lists, const Reporter& report);
+void check_inline_blacklist(const Entry& entry, ListKind list, const Reporter& report);
+void check_exception(const Exception& exception, const Policy& policy, Timestamp now, const Reporter& report);
+void check_gate_bypass(const Project& project, const Surroundings& surroundings, const Reporter& report);
+
+void check_hyphen_in_field(const RuleUnderCheck& rule, const Reporter& report);
+void check_unknown_path(const RuleUnderCheck& rule, const Reporter& report);
+void check_result(const RuleUnderCheck& rule, const Reporter& report);
+void check_quantity(const RuleUnderCheck& rule, const Reporter& report);
+void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& report);
+void check_missing_value(const RuleUnderCheck& rule, const Reporter& report);
+void check_loose_match(const RuleUnderCheck& rule, const Reporter& report);
+
+// Whether it is written in another dialect than that of groups, kinds and names.
+bool has_foreign_glob(std::string_view pattern);
+// Whether the entry may test for the field before it uses it.
+bool is_guarded(const JqValue& field, const RuleUnderCheck& rule);
+inline bool is_literal_glob(std::string_view pattern) {
+  return pattern.find_first_of("*?[\\") == std::string_view::npos;
+}
+inline bool is_literal(const JqNode& node, std::string_view word) {
+  return node.kind == JqNode::Kind::call && node.text == word;
+}
+inline bool is_ordering(std::string_view op) {
+  return op == "<" || op == "<=" || op == ">" || op == ">=";
+}
+inline bool is_equality(std::string_view op) {
+  return op == "==" || op == "!=";
+}
+
+}  // namespace projectgate::lint

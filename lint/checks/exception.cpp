@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "lint/checks/checks.h"
+
+namespace projectgate::lint {
+namespace {
+
+std::vector<std::string_view> rule_names(const Policy& policy) {
+  std::vector<std::string_view> names(policy.use.begin(), policy.use.end());
+  for (const ListKind list : all_list_kinds) {
+    const EntryList& entries = policy.lists[list];
+    if (!entries) continue;
+    for (const Entry& entry : *entries) {
+      names.emplace_back(entry.rule_set);
+      for (const auto& validation : entry.validations) names.emplace_back(validation.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void check_exception(const Exception& exception, const Policy& policy, Timestamp now, const Reporter& report) {
+  if (exception.expires && now >= *exception.expires) {
+    report.add(Severity::warning, "expired-exception",
+               "the exception from {} expired at {}, so the rule applies again; remove it, or set a later `expires`",
+               json_quoted(exception.rule), format_timestamp(*exception.expires));
+  }
+  // A policy that could not be read in full may be missing the rule for that reason.
+  const auto names = rule_names(policy);
+  if (!policy.problems.empty() || std::find(names.begin(), names.end(), exception.rule) != names.end()) return;
+  const std::string closest = closest_word(exception.rule, names);
+  report.add(Severity::warning, "unknown-rule", "this policy has no validation or rule set named {}; {}",
+             json_quoted(exception.rule),
+             closest.empty() ? "correct or remove the exception" : "did you mean " + json_quoted(closest) + "?");
+}
+
+}  // namespace projectgate::lint

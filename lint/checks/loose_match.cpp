@@ -1,0 +1,83 @@
+#include <cctype>
+
+#include "lint/checks/checks.h"
+
+namespace projectgate::lint {
+namespace {
+
+bool is_image(const JqValue& value) {
+  return (value.name == "image" || value.name == "images") && !value.may_be(Schema::Type::object);
+}
+
+bool is_host(const JqValue& value) {
+  const std::string& name = value.name;
+  return name == "host" || name == "hosts" || name == "hostnames" || name == "dnsNames" || name == "registry";
+}
+
+bool is_alphanumeric(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0;
+}
+
+// "ghcr.io" and "ghcr.io/acme", but neither "ghcr.io/acme/web-" nor "ghcr.io/acme/web:1".
+bool is_open_image_prefix(std::string_view prefix) {
+  if (prefix.find_first_of("./") == std::string_view::npos || !is_alphanumeric(prefix.back())) return false;
+  const auto slash = prefix.rfind('/');
+  return slash == std::string_view::npos || prefix.find_first_of(":@", slash) == std::string_view::npos;
+}
+
+// "ghcr.io" and "ghcr.io/acme/", but neither "@sha256:" nor ":1.2".
+bool starts_with_registry(std::string_view text) {
+  const std::string_view host = text.substr(0, text.find('/'));
+  return host.find('.') != std::string_view::npos && std::isalpha(static_cast<unsigned char>(host.front())) != 0 &&
+         std::isalpha(static_cast<unsigned char>(host.back())) != 0;
+}
+
+// The one prefix that a regex such as "^ghcr\.io" stands for, or nothing.
+std::string prefix_in_regex(std::string regex) {
+  if (!regex.starts_with('^') || regex.find_first_of("$*+?|([{") != std::string::npos) return {};
+  for (auto at = regex.find("\\."); at != std::string::npos; at = regex.find("\\.", at)) regex.erase(at, 1);
+  return regex.find('\\') == std::string::npos ? regex.substr(1) : "";
+}
+
+void check_image_argument(const std::string& function, const std::string& text, const std::string& written,
+                          const Reporter& report) {
+  const std::string prefix = function == "startswith" ? text : function == "test" ? prefix_in_regex(text) : "";
+  if (is_open_image_prefix(prefix)) {
+    const char* const more = prefix.find('/') == std::string::npos ? ".example.com/app" : "-other/app";
+    report.add(Severity::warning, "loose-match", "{} also accepts {}; end the prefix with `/`, `:` or `@`", written,
+               json_quoted(prefix + more));
+  }
+  if (function == "contains" && starts_with_registry(text)) {
+    report.add(Severity::warning, "loose-match", "{} also accepts an image that starts with {}; write `startswith`",
+               written, json_quoted("example.com/" + text));
+  }
+  if (text == ":" && (function == "contains" || function == "split" || function == "test" || function == "index")) {
+    report.add(Severity::warning, "loose-match",
+               "{} takes the port in \"registry:5000/app\" for a tag; write `image | .tag`", written);
+  }
+}
+
+void check_argument(const JqFacts::Call& call, const std::string& text, const Reporter& report) {
+  const std::string written = fmt::format("`{}({})`", call.name, json_quoted(text));
+  if (is_image(call.input)) check_image_argument(call.name, text, written, report);
+  if (is_host(call.input) && text.find('.') != std::string::npos) {
+    if (call.name == "startswith" && call.input.name == "registry" && is_alphanumeric(text.back())) {
+      report.add(Severity::warning, "loose-match", "{} also accepts {}; compare with `==`", written,
+                 json_quoted(text + ".example.com"));
+    }
+    if ((call.name == "endswith" || call.name == "contains") && is_alphanumeric(text.front())) {
+      report.add(Severity::warning, "loose-match", "{} also accepts {}; write `in_domain({})`", written,
+                 json_quoted("not" + text), json_quoted(text));
+    }
+  }
+}
+
+}  // namespace
+
+void check_loose_match(const RuleUnderCheck& rule, const Reporter& report) {
+  for (const auto& call : rule.facts.calls) {
+    for (const auto& text : call.argument.texts) check_argument(call, text, report);
+  }
+}
+
+}  // namespace projectgate::lint

@@ -1,0 +1,80 @@
+#include <algorithm>
+
+#include "lint/checks/checks.h"
+#include "policy/model/glob.h"
+
+namespace projectgate::lint {
+namespace {
+
+// Whether `wide` is sure to match all that `narrow` does.
+bool glob_covers(std::string_view wide, std::string_view narrow) {
+  if (wide == narrow) return true;
+  if (is_literal_glob(narrow)) return name_glob_matches(wide, narrow);
+  if (!wide.ends_with('*')) return false;
+  wide.remove_suffix(1);
+  return is_literal_glob(wide) && narrow.starts_with(wide);
+}
+
+bool optional_glob_covers(std::string_view wide, std::string_view narrow) {
+  return wide.empty() || glob_covers(wide, narrow.empty() ? "*" : narrow);
+}
+
+// The first entry without validations that selects all that `narrow` does.
+template <typename Predicate>
+const Entry* blanket_over(const Entry& narrow, const EntryList& entries, Predicate counts) {
+  if (!entries) return nullptr;
+  const auto found = std::find_if(entries->begin(), entries->end(), [&](const Entry& wide) {
+    return &wide != &narrow && wide.validations.empty() && glob_covers(wide.kind, narrow.kind) &&
+           glob_covers(wide.group, narrow.group) && optional_glob_covers(wide.name, narrow.name) &&
+           optional_glob_covers(wide.namespace_name, narrow.namespace_name) && counts(wide);
+  });
+  return found == entries->end() ? nullptr : &*found;
+}
+
+// It may come from a global project, in another file.
+std::string reference_to(const Entry& other, const Entry& from) {
+  if (other.where.file == from.where.file) return other.field;
+  return fmt::format("{} of {}", other.field, describe(other.where));
+}
+
+bool is_restricted(std::string_view glob) {
+  return !glob.empty() && glob != "*";
+}
+
+void check_against_whitelist(const Entry& entry, const EntryList& whitelist, const Reporter& report) {
+  const bool conditional = !entry.validations.empty();
+  const Entry* wide = blanket_over(entry, whitelist, [&](const Entry& other) {
+    return conditional || (is_restricted(entry.name) && !is_restricted(other.name)) ||
+           (is_restricted(entry.namespace_name) && !is_restricted(other.namespace_name));
+  });
+  if (wide == nullptr) return;
+  report.add(conditional ? Severity::error : Severity::warning, "shadowed-entry",
+             "{} allows all that this entry selects, so it limits nothing; {}", reference_to(*wide, entry),
+             conditional ? "narrow that entry, or move this one to `require` in a ProjectPolicy"
+                         : "narrow that entry, or remove this one");
+}
+
+void check_against_blacklist(const Entry& entry, const EntryList& blacklist, const Reporter& report) {
+  const Entry* wide = blanket_over(entry, blacklist, [&](const Entry& other) {
+    return other.mode == entry.mode && std::all_of(entry.operations.begin(), entry.operations.end(),
+                                                   [&](Operation operation) { return applies_to(other, operation); });
+  });
+  if (wide == nullptr) return;
+  report.add(Severity::warning, "shadowed-entry",
+             "{} denies all that this entry selects, whatever its validations say; narrow that entry, or remove this "
+             "one",
+             reference_to(*wide, entry));
+}
+
+}  // namespace
+
+void check_shadowed_entry(const Entry& entry, ListKind list, const EntryLists& lists, const Reporter& report) {
+  if (list == ListKind::require) return;
+  if (is_whitelist(list)) check_against_whitelist(entry, lists[list], report);
+  if (entry.validations.empty()) return;
+  const bool cluster_scoped = list == ListKind::cluster_whitelist || list == ListKind::cluster_blacklist;
+  check_against_blacklist(entry, lists[cluster_scoped ? ListKind::cluster_blacklist : ListKind::namespace_blacklist],
+                          report);
+}
+
+}  // namespace projectgate::lint

@@ -1,0 +1,289 @@
+#include "lint/infer/jq_facts.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "base/limits.h"
+#include "lint/infer/jq_functions.h"
+
+namespace projectgate::lint {
+namespace {
+
+// Definitions that call each other can take exponential time to follow.
+constexpr std::size_t most_steps = 4000;
+// No real path is this long, and each step copies its path.
+constexpr std::size_t longest_path = 400;
+
+constexpr auto text_variables =
+    std::to_array<std::string_view>({"$operation", "$user", "$namespace", "$project", "$app"});
+
+// One name, and through `outer` all the others that are visible beside it.
+struct Scope {
+  const Scope* outer = nullptr;
+  std::string name = {};
+  JqValue value = {};                  // of a variable
+  const JqNode* definition = nullptr;  // of a function
+  const JqNode* argument = nullptr;    // of a function's parameter, to be run in `caller`
+  const Scope* caller = nullptr;
+  bool in_definition = false;
+
+  std::size_t arity() const { return definition != nullptr ? definition->names.size() : 0; }
+};
+
+const Scope* look_up(const Scope* scope, std::string_view name, std::size_t arity = 0) {
+  while (scope != nullptr && (scope->name != name || scope->arity() != arity)) scope = scope->outer;
+  return scope;
+}
+
+JqValue arithmetic_result(std::string_view op, const JqValue& left, const JqValue& right) {
+  using Type = Schema::Type;
+  if (left.is(Type::number) && right.is(Type::number)) return value_of_type(Type::number);
+  if (op != "+") return {};
+  if (left.is(Type::string) && right.is(Type::string)) return value_of_type(Type::string);
+  if (left.is(Type::array) && right.is(Type::array)) return array_of(either(element_of(left), element_of(right)));
+  return {};
+}
+
+class FactGatherer {
+ public:
+  explicit FactGatherer(const JqInputs& inputs) : inputs_(inputs) {}
+
+  JqFacts gather(const JqNode& rule) {
+    const Scope* scope = &scopes_.emplace_back();
+    for (const JqNode* node = inputs_.defs; node != nullptr && node->kind == Kind::definition;
+         node = &node->children[1]) {
+      scope = extend(scope, {.name = node->text, .definition = node});
+    }
+    JqValue object = inputs_.object;
+    object.path = ".";
+    facts_.result = tested(follow(rule, object, scope));
+    return gave_up_ ? JqFacts{} : std::move(facts_);
+  }
+
+ private:
+  using Kind = JqNode::Kind;
+  using Type = Schema::Type;
+
+  const Scope* extend(const Scope* outer, Scope scope) {
+    scope.outer = outer;
+    scope.in_definition |= outer->in_definition;
+    return &scopes_.emplace_back(std::move(scope));
+  }
+
+  // `input` is one value; the result counts the outputs for that one.
+  JqValue follow(const JqNode& node, const JqValue& input, const Scope* scope) {
+    gave_up_ |= ++steps_ > most_steps || depth_ > limits::nesting;
+    if (gave_up_) return {};
+    ++depth_;
+    JqValue value = follow_by_kind(node, input, scope);
+    --depth_;
+    if (value.path.size() > longest_path) value.path.clear();
+    return value;
+  }
+
+  JqValue follow_by_kind(const JqNode& node, const JqValue& input, const Scope* scope) {
+    switch (node.kind) {
+      case Kind::identity:
+        return input;
+      case Kind::number:
+        return value_of_type(Type::number);
+      case Kind::string:
+        return {.shapes = {&plain_schema(Type::string)}, .texts = {node.text}};
+      case Kind::interpolation:
+        return built_from(node, Type::string, input, scope);
+      case Kind::object:
+        return built_from(node, Type::object, input, scope);
+      case Kind::array:
+        return array_of(node.children.empty() ? no_value() : follow(node.children[0], input, scope));
+      case Kind::variable:
+        return variable(node.text, scope);
+      case Kind::field:
+      case Kind::index:
+      case Kind::slice:
+      case Kind::iterate:
+        return subscripted(node, input, scope);
+      case Kind::attempt:
+        return attempt(node, input, scope);
+      case Kind::call:
+        return call(node, input, scope);
+      case Kind::pipe:
+        return pipe(node, input, scope);
+      case Kind::binary:
+        return binary(node, input, scope);
+      case Kind::conditional:
+        return conditional(node, input, scope);
+      case Kind::binding:
+      case Kind::fold:
+        return bound(node, input, scope);
+      case Kind::definition:
+        return follow(node.children[1], input, extend(scope, {.name = node.text, .definition = &node}));
+    }
+    return {};
+  }
+
+  JqValue read(JqValue value) {
+    if (!value.path.empty()) facts_.reads.push_back(value);
+    return value;
+  }
+
+  JqValue tested(JqValue value) {
+    facts_.tests_assignment |= value.assigned;
+    return value;
+  }
+
+  JqValue built_from(const JqNode& node, Type type, const JqValue& input, const Scope* scope) {
+    JqValue value = value_of_type(type);
+    for (const auto& part : node.children) value = for_each_of(follow(part, input, scope), std::move(value));
+    // `{}` stands in for a missing object, and adds no fields to those that the other could have.
+    if (node.children.empty() && type == Type::object) value.shapes = {&plain_schema(Type::null)};
+    return value;
+  }
+
+  JqValue variable(const std::string& name, const Scope* scope) {
+    if (const Scope* bound = look_up(scope, name)) return bound->value;
+    JqValue value = name == "$oldObject" ? inputs_.object : JqValue{};
+    if (std::find(text_variables.begin(), text_variables.end(), name) != text_variables.end()) {
+      value = value_of_type(Type::string);
+    }
+    if (name == "$params") value.constant = inputs_.params;
+    value.path = name;
+    return read(std::move(value));
+  }
+
+  JqValue access(const JqValue& owner, const std::string& name, const Scope* scope) {
+    facts_.accesses.push_back({owner, name, scope->in_definition});
+    return read(field_of(owner, name));
+  }
+
+  JqValue subscripted(const JqNode& node, const JqValue& input, const Scope* scope) {
+    JqValue owner = follow(node.children[0], input, scope);
+    if (node.kind == Kind::slice) return owner;
+    if (node.kind == Kind::field) return for_each_of(owner, access(owner, node.text, scope));
+    if (node.kind == Kind::iterate) {
+      owner.several = true;
+      return for_each_of(owner, read(element_of(owner)));
+    }
+    const JqNode& key = node.children[1];
+    const JqValue keys = follow(key, input, scope);
+    JqValue element = element_of(owner, key.kind == Kind::number ? "[" + key.text + "]" : "");
+    return for_each_of(owner, for_each_of(keys, read(std::move(element))));
+  }
+
+  JqValue attempt(const JqNode& node, const JqValue& input, const Scope* scope) {
+    JqValue value = follow(node.children[0], input, scope);
+    return node.children.size() == 1 ? value : either(value, follow(node.children[1], {}, scope));
+  }
+
+  JqValue pipe(const JqNode& node, const JqValue& input, const Scope* scope) {
+    const JqValue source = follow(node.children[0], input, scope);
+    return for_each_of(source, follow(node.children[1], one_of(source), scope));
+  }
+
+  JqValue conditional(const JqNode& node, const JqValue& input, const Scope* scope) {
+    const JqValue condition = tested(follow(node.children[0], input, scope));
+    const JqValue then = follow(node.children[1], input, scope);
+    return for_each_of(condition, either(then, follow(node.children[2], input, scope)));
+  }
+
+  JqValue binary(const JqNode& node, const JqValue& input, const Scope* scope) {
+    const std::string& op = node.text;
+    const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
+    // An assignment makes an object of a shape that no schema has.
+    if (!is_test && op.ends_with('=')) return {.assigned = op == "="};
+    const JqValue left = follow(node.children[0], input, scope);
+    const JqValue right = follow(node.children[1], input, scope);
+    facts_.tests_assignment |= (op == "and" || op == "or") && (left.assigned || right.assigned);
+    facts_.binaries.push_back({op, left, right, &node.children[1]});
+    if (op != "," && op != "//") {
+      JqValue result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
+      return for_each_of(left, for_each_of(right, std::move(result)));
+    }
+    JqValue value = either(left, right);
+    if (op == ",") {
+      // `(select(a) | x), (select(b) | y)` may well give exactly one.
+      value.several |= !left.filtered && !right.filtered;
+      value.filtered = false;
+    } else {
+      value.optional = right.optional;
+      value.filtered = right.filtered;
+    }
+    return value;
+  }
+
+  JqValue bound(const JqNode& node, const JqValue& input, const Scope* scope) {
+    const JqValue source = follow(node.children[0], input, scope);
+    for (const auto& name : node.names) {
+      scope = extend(scope, {.name = name, .value = node.destructures ? JqValue{} : one_of(source)});
+    }
+    if (node.kind == Kind::binding) return for_each_of(source, follow(node.children[1], input, scope));
+    for (std::size_t i = 1; i < node.children.size(); ++i) follow(node.children[i], i == 1 ? input : JqValue{}, scope);
+    return {};
+  }
+
+  JqValue call(const JqNode& node, const JqValue& input, const Scope* scope) {
+    if (const Scope* own = look_up(scope, node.text, node.children.size())) {
+      if (own->argument != nullptr) return follow(*own->argument, input, own->caller);
+      return call_definition(*own, node, input, scope);
+    }
+    if (node.text == "has" && node.children.size() == 1 && node.children[0].kind == Kind::string) {
+      access(input, node.children[0].text, scope);
+    }
+    if (node.text == "not") tested(input);
+    const bool takes_test = node.text == "all" || node.text == "any" || node.text == "select";
+    JqFacts::Call fact{node.text, input, {}};
+    JqValue result = result_of_call(node.text, node.children.size(), input, [&](std::size_t i, const JqValue& given) {
+      JqValue argument = follow(node.children[i], given, scope);
+      if (i == 0) fact.argument = argument;
+      return takes_test && i + 1 == node.children.size() ? tested(argument) : argument;
+    });
+    facts_.calls.push_back(std::move(fact));
+    return read(std::move(result));
+  }
+
+  JqValue call_definition(const Scope& function, const JqNode& node, const JqValue& input, const Scope* caller) {
+    const JqNode& definition = *function.definition;
+    if (std::find(called_.begin(), called_.end(), &definition) != called_.end()) return {};
+    const Scope* scope = extend(&function, {.in_definition = true});
+    JqValue runs;
+    for (std::size_t i = 0; i < definition.names.size(); ++i) {
+      const std::string& name = definition.names[i];
+      const bool is_variable = name.starts_with('$');
+      scope =
+          extend(scope, {.name = name.substr(is_variable ? 1 : 0), .argument = &node.children[i], .caller = caller});
+      if (!is_variable) continue;
+      const JqValue value = follow(node.children[i], input, caller);
+      runs = for_each_of(value, std::move(runs));
+      scope = extend(scope, {.name = name, .value = one_of(value)});
+    }
+    called_.push_back(&definition);
+    JqValue result = follow(definition.children[0], input, scope);
+    called_.pop_back();
+    return for_each_of(runs, std::move(result));
+  }
+
+  const JqInputs& inputs_;
+  JqFacts facts_;
+  std::deque<Scope> scopes_;
+  std::vector<const JqNode*> called_;
+  std::size_t steps_ = 0;
+  std::size_t depth_ = 0;
+  bool gave_up_ = false;
+};
+
+}  // namespace
+
+bool JqFacts::calls_function(std::string_view name) const {
+  return std::any_of(calls.begin(), calls.end(), [&](const Call& call) { return call.name == name; });
+}
+
+bool JqFacts::asks_kind() const {
+  return std::any_of(reads.begin(), reads.end(),
+                     [](const JqValue& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
+}
+
+JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs) {
+  return FactGatherer(inputs).gather(rule);
+}
+
+}  // namespace projectgate::lint

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lint/infer/jq_value.h"
+#include "lint/jq_syntax.h"
+
+namespace projectgate::lint {
+
+// What a rule does, as far as can be told from its text. The checks draw their conclusions from this.
+struct JqFacts {
+  struct Access {
+    JqValue owner;
+    std::string name;
+    bool in_definition;
+  };
+  struct Binary {
+    std::string op;
+    JqValue left;
+    JqValue right;
+    const JqNode* right_node;
+  };
+  struct Call {
+    std::string name;
+    JqValue input;
+    JqValue argument;  // the first, if it has one
+  };
+
+  JqValue result;
+  std::vector<Access> accesses;
+  std::vector<Binary> binaries;
+  std::vector<Call> calls;
+  std::vector<JqValue> reads;     // every value that has a path
+  bool tests_assignment = false;  // what `=` gives is taken for true or false
+
+  bool calls_function(std::string_view name) const;
+  // A rule that asks what it has been given may have branches that are meant for something else.
+  bool asks_type() const { return calls_function("type"); }
+  bool asks_kind() const;
+};
+
+struct JqInputs {
+  JqValue object = {};
+  JsonView params = {};
+  const JqNode* defs = nullptr;
+};
+
+// Follows the shapes of values through a rule. A rule too involved to follow gives no facts.
+JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs);
+
+}  // namespace projectgate::lint

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json/json_view.h"
+#include "lint/schemas/schema.h"
+
+namespace projectgate::lint {
+
+// What is known of an expression's outputs without running it. By default: one value, which may be anything.
+struct JqValue {
+  std::vector<const Schema*> shapes = {&plain_schema(Schema::Type::any)};  // it has one of these
+  std::string path = {};  // an expression that gives it; empty if it is computed
+  std::string name = {};  // the last field or helper in that path
+  std::shared_ptr<const JqValue> parent = {};
+  std::shared_ptr<const JqValue> element = {};  // of an array that the rule builds
+  std::vector<std::string> texts = {};          // strings that it may be, from the rule or its params
+  JsonView constant = {};                       // the part of `$params` that it is
+  bool optional = false;                        // it is a field that an object may lack
+  bool several = false;                         // there may be more outputs than one
+  bool filtered = false;                        // there may be none, on account of `select` or `empty`
+  bool assigned = false;                        // it is what `=` gives
+
+  // Whether it is sure to be of that type, unless it is null.
+  bool is(Schema::Type type) const;
+  bool may_be(Schema::Type type) const;
+  // "`.spec.replicas`", or "the value".
+  std::string quoted() const;
+};
+
+JqValue value_of_type(Schema::Type type);
+JqValue array_of(JqValue element);
+// What `error` and `empty` give.
+JqValue no_value();
+JqValue either(const JqValue& one, const JqValue& other);
+// `value`, with as many outputs as it has when it is run once for each of `source`'s.
+JqValue for_each_of(const JqValue& source, JqValue value);
+// One of `value`'s outputs.
+JqValue one_of(JqValue value);
+
+// Whether it is sure that `value` has no such field.
+bool lacks_field(const JqValue& value, std::string_view name);
+JqValue field_of(const JqValue& value, std::string_view name);
+// One item of an array or one field of an object. `subscript` is how the path goes on: "[]", "[0]", or "" if unknown.
+JqValue element_of(const JqValue& value, std::string_view subscript = "[]");
+
+// How jq spells the field `name` of `path`.
+std::string path_to_field(std::string_view path, std::string_view name);
+
+}  // namespace projectgate::lint

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "kube/client.h"
+#include "kube/discovery.h"
+#include "lua/actions/gate.h"
+
+namespace projectgate::lua {
+
+struct ApplyTarget {
+  kube::Client client;
+  kube::Discovery discovery;
+};
+
+// Sends every write as a server-side dry run. What the server refuses, or would store against the rules, becomes a
+// finding of that write. An error means that there is no answer.
+Result<void> dry_run_writes(const ApplyTarget& target, const Gate& gate, const Json& source, std::span<Write> writes);
+
+// Makes the writes in order, and marks each as applied. A patch fails if the object has changed since it was read.
+// Stops at the first failure; the error lists what was and what was not applied.
+Result<void> apply_writes(const ApplyTarget& target, const Json& source, std::span<Write> writes);
+
+}  // namespace projectgate::lua
