@@ -1,4 +1,4 @@
-# Each runs the projectgate on PATH. docs/editors.md shows how to use them.
+# Each runs the projectgate on PATH. docs/ci/editors.md shows how to use them.
 - id: projectgate-lint
   name: projectgate lint
   description: Find rules that cannot work.

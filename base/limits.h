@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-// The stated limits. docs/limits.md lists them for users.
+// The stated limits. docs/reference/limits.md lists them for users.
 namespace projectgate::limits {
 
 constexpr std::size_t kib = 1024;

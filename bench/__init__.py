@@ -1,4 +1,4 @@
-"""`make bench` and `make soak`. docs/performance.md has the method. Servers are started by tests/harness/."""
+"""`make bench` and `make soak`. docs/reference/performance.md has the method. Servers are started by tests/harness/."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""python3 -m bench [PART...]: with no part named, runs them all and rewrites the figures in docs/performance.md."""
+"""python3 -m bench [PART...]: with no part named, runs them all and rewrites the figures in docs/reference/performance.md."""
 
 import sys
 import tempfile
@@ -28,7 +28,7 @@ def main(chosen: list[str]) -> None:
             print(f"Measured {part} in {time.monotonic() - start:.0f} s.", file=sys.stderr)
     print(report.markdown(sections))
     if not chosen:
-        report.write_page(ROOT / "docs/performance.md", sections)
+        report.write_page(ROOT / "docs/reference/performance.md", sections)
 
 
 if __name__ == "__main__":

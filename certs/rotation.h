@@ -18,7 +18,7 @@ struct Terms {
   std::chrono::seconds overlap = std::chrono::minutes(10);
 };
 
-// What the Secret holds. docs/certificates.md gives its layout.
+// What the Secret holds. docs/operate/certificates.md gives its layout.
 struct Keyring {
   std::string ca_bundle;
   KeyPair serving;

@@ -19,7 +19,7 @@ constexpr std::string_view name_of(Severity severity) {
 }
 
 struct Problem {
-  std::string code;  // stable: docs/lint.md lists them
+  std::string code;  // stable: docs/ci/lint.md lists them
   Severity severity = Severity::error;
   std::string message;  // starts with the field's path, and ends with the fix
   Location where;

@@ -1,4 +1,4 @@
-# A Helm plugin whose parameters may be references. See docs/plugin-env.md.
+# A Helm plugin whose parameters may be references. See docs/extend/plugin-env.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,4 +1,4 @@
-"""The limits of size and depth in docs/diff.md, just below and just above."""
+"""The limits of size and depth in docs/ci/diff.md, just below and just above."""
 
 import json
 

@@ -1,4 +1,4 @@
-# The cases for each heading of docs/cookbook.md. test_documented_examples.py makes suites of them.
+# The cases for each heading of docs/rules/cookbook.md. test_documented_examples.py makes suites of them.
 Any CRD but the platform's:
   object:
     apiVersion: apiextensions.k8s.io/v1

@@ -1,4 +1,4 @@
-# A JSON patch that lets Argo CD's AppProject CRD keep inline rules. See docs/inline-rules.md.
+# A JSON patch that lets Argo CD's AppProject CRD keep inline rules. See docs/rules/inline-rules.md.
 - op: add
   path: /spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/clusterResourceWhitelist/items/x-kubernetes-preserve-unknown-fields
   value: true
