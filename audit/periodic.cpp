@@ -6,10 +6,10 @@
 #include "audit/metrics.h"
 #include "audit/open_reports.h"
 #include "base/log.h"
+#include "base/pause.h"
+#include "base/process/stop_signal.h"
 #include "https/server.h"
-#include "https/stop_signal.h"
 #include "kube/leader.h"
-#include "kube/pause.h"
 
 namespace projectgate::audit {
 namespace {
@@ -26,7 +26,7 @@ class PeriodicAudit {
 
   void run(const std::stop_token& stop) {
     std::chrono::steady_clock::time_point due{};
-    while (kube::pause_for(leadership_check, stop)) {
+    while (pause_for(leadership_check, stop)) {
       if (!election_.is_leader()) {
         metrics_.forget_violations();
         due = {};
@@ -70,13 +70,13 @@ class PeriodicAudit {
 }  // namespace
 
 Result<void> audit_periodically(const PeriodicOptions& options) {
-  https::catch_stop_signals();
+  catch_stop_signals();
   PeriodicAudit audit(options);
   const auto server = TRY(https::Server::bind({.address = options.ops_listen, .tls = false}));
   server->start(https::ops_routes([] { return std::string(); }, [&] { return audit.metrics().text(); }));
   log_info("listening", {{"ops_address", server->address()}});
   const std::jthread auditor([&](const std::stop_token& stop) { audit.run(stop); });
-  https::wait_for_stop_signal();
+  wait_for_stop_signal();
   return {};
 }
 

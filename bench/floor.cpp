@@ -1,6 +1,6 @@
 // bench_floor ADDRESS CERT KEY: projectgate's HTTPS server with a handler that does nothing.
+#include "base/process/stop_signal.h"
 #include "https/certificate_files.h"
-#include "https/stop_signal.h"
 
 namespace projectgate::https {
 namespace {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::chrono::milliseconds longest_poll = std::chrono::seconds(30);
 
-kube::Watch wake_on_change(const kube::Client& client, const kube::Ref& object, kube::Wakeup& wakeup) {
+kube::Watch wake_on_change(const kube::Client& client, const kube::Ref& object, Wakeup& wakeup) {
   kube::WatchOptions options = {.list = kube::only_named(object.name)};
   options.list.metadata_only = true;
   const auto wake = [&wakeup](const auto&...) { wakeup.call(); };

@@ -3,8 +3,8 @@
 #include <functional>
 #include <thread>
 
+#include "base/pause.h"
 #include "certs/store.h"
-#include "kube/pause.h"
 #include "kube/watch.h"
 
 namespace projectgate::certs {
@@ -21,7 +21,7 @@ class Keeper {
 
   std::function<bool()> is_leader_;
   std::function<Result<void>(const KeyPair&)> serve_;
-  kube::Wakeup changed_;
+  Wakeup changed_;
   kube::Watch secret_watch_;
   kube::Watch configuration_watch_;
   std::jthread thread_;

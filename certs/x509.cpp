@@ -10,12 +10,12 @@
 
 #include "base/json/json.h"
 #include "base/text.h"
-#include "kube/pem.h"
+#include "https/pem.h"
 
 namespace projectgate::certs {
 namespace {
 
-using kube::Owned;
+using https::Owned;
 
 // Certificates start this much before they are made, for an API server whose clock is behind.
 constexpr std::chrono::hours backdating{1};
@@ -131,19 +131,19 @@ Result<Issued> issue(std::span<const std::string> hosts, Timestamp now, std::chr
                                             {NID_ext_key_usage, "serverAuth"},
                                             {NID_authority_key_identifier, "keyid"},
                                             {NID_subject_alt_name, join(names, ",")}}));
-  return Issued{kube::to_pem(*ca.certificate), {kube::to_pem(*serving.certificate), kube::to_pem(*serving.key)}};
+  return Issued{https::to_pem(*ca.certificate), {https::to_pem(*serving.certificate), https::to_pem(*serving.key)}};
 }
 
 Result<Facts> examine(const KeyPair& pair, std::string_view bundle) {
-  const auto chain = TRY(kube::read_certificates(pair.certificate));
-  const auto key = TRY(kube::read_private_key(pair.key));
+  const auto chain = TRY(https::read_certificates(pair.certificate));
+  const auto key = TRY(https::read_private_key(pair.key));
   X509& certificate = *chain.front();
   Facts facts = {.hosts = hosts_of(certificate), .expires = timestamp_of(X509_get0_notAfter(&certificate))};
   const Timestamp made = timestamp_of(X509_get0_notBefore(&certificate)) + backdating;
   facts.renew_at = facts.expires - (facts.expires - made) / 3;
-  const auto authorities = TRY(kube::read_certificates(bundle));
+  const auto authorities = TRY(https::read_certificates(bundle));
   for (const auto& ca : authorities) {
-    if (X509_verify(&certificate, X509_get0_pubkey(ca.get())) == 1) facts.ca = kube::to_pem(*ca);
+    if (X509_verify(&certificate, X509_get0_pubkey(ca.get())) == 1) facts.ca = https::to_pem(*ca);
   }
   const bool key_fits = X509_check_private_key(&certificate, key.get()) == 1;
   ERR_clear_error();

@@ -5,9 +5,9 @@
 #include <tuple>
 #include <vector>
 
+#include "base/compare/value_mask.h"
 #include "base/json/document.h"
 #include "diff/report/report.h"
-#include "diff/value_mask.h"
 #include "policy/applications/application.h"
 #include "policy/offline/scopes.h"
 #include "policy/snapshot.h"

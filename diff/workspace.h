@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "base/compare/value_mask.h"
 #include "base/json/document.h"
 #include "diff/fetch/folders.h"
 #include "diff/fetch/repository.h"
 #include "diff/render/variables.h"
-#include "diff/value_mask.h"
 
 namespace projectgate::diff {
 

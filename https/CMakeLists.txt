@@ -1,1 +1,1 @@
-projectgate_library(https PUBLIC base PRIVATE PkgConfig::httplib OpenSSL::SSL)
+projectgate_library(https PUBLIC base OpenSSL::Crypto PRIVATE PkgConfig::httplib OpenSSL::SSL)

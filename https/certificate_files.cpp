@@ -22,7 +22,7 @@ Result<std::unique_ptr<FileWatch>> serve_certificate_files(Server& server, const
 }
 
 Result<void> serve_self_signed(Server& server) {
-  const Endpoint own = TRY(parse_endpoint(server.address()));
+  const ListenAddress own = TRY(parse_listen_address(server.address()));
   const std::vector<std::string> hosts = {"localhost", "127.0.0.1", "::1", own.host};
   server.set_certificate(TRY(Certificate::self_signed(hosts)));
   return {};

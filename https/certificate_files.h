@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "https/file_watch.h"
+#include "base/file_watch.h"
 #include "https/server.h"
 
 namespace projectgate::https {

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <vector>
 
+#include "base/quota.h"
 #include "https/channel.h"
 #include "https/connections.h"
-#include "https/quota.h"
 #include "https/server.h"
 
 namespace projectgate::https {

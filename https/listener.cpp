@@ -59,7 +59,7 @@ const char* every_interface() {
 
 }  // namespace
 
-Result<Endpoint> parse_endpoint(std::string_view address) {
+Result<ListenAddress> parse_listen_address(std::string_view address) {
   const std::size_t colon = address.rfind(':');
   const std::string_view port = colon == address.npos ? "" : address.substr(colon + 1);
   std::uint16_t number = 0;
@@ -69,12 +69,12 @@ Result<Endpoint> parse_endpoint(std::string_view address) {
   }
   std::string_view host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  return Endpoint{std::string(host), std::string(port)};
+  return ListenAddress{std::string(host), std::string(port)};
 }
 
 Result<Listener> listen_on(std::string_view address) {
-  const Endpoint endpoint = TRY(parse_endpoint(address));
-  auto listener = listen_at(endpoint.host.empty() ? every_interface() : endpoint.host.c_str(), endpoint.port);
+  const ListenAddress place = TRY(parse_listen_address(address));
+  auto listener = listen_at(place.host.empty() ? every_interface() : place.host.c_str(), place.port);
   if (!listener) return fail("cannot listen on {}: {}", address, listener.error().message);
   return listener;
 }

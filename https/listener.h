@@ -8,13 +8,13 @@
 
 namespace projectgate::https {
 
-struct Endpoint {
+struct ListenAddress {
   std::string host;  // without brackets; empty for every interface
   std::string port;
 };
 
 // HOST:PORT, [IPV6]:PORT or :PORT.
-Result<Endpoint> parse_endpoint(std::string_view address);
+Result<ListenAddress> parse_listen_address(std::string_view address);
 
 struct Listener {
   Descriptor socket;

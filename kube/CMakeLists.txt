@@ -1,1 +1,1 @@
-projectgate_library(kube PUBLIC base OpenSSL::Crypto PRIVATE PkgConfig::httplib OpenSSL::SSL)
+projectgate_library(kube PUBLIC https)

@@ -4,9 +4,9 @@
 
 #include <mutex>
 
+#include "base/pause.h"
 #include "base/text.h"
 #include "kube/identity.h"
-#include "kube/pause.h"
 
 namespace projectgate::kube {
 namespace {
@@ -18,7 +18,7 @@ tl::unexpected<ApiError> cannot(const std::string& action, std::string_view caus
   return tl::unexpected<ApiError>({Error{fmt::format("cannot {}: {}", action, cause)}, status});
 }
 
-std::string cause_of(const HttpResponse& response) {
+std::string cause_of(const https::HttpResponse& response) {
   if (response.status == 401) return "the API server does not accept the credentials (401)";
   const std::string message = text_at(parse_json(response.body).value_or(Json()), {"message"});
   return message.empty() ? fmt::format("the server answered with status {}", response.status) : message;
@@ -30,11 +30,11 @@ std::string media_type_of(PatchType type) {
 }
 
 std::string query_of(const WriteOptions& options) {
-  return "?fieldManager=" + url_escaped(options.field_manager) + (options.dry_run ? "&dryRun=All" : "");
+  return "?fieldManager=" + https::url_escaped(options.field_manager) + (options.dry_run ? "&dryRun=All" : "");
 }
 
-HttpRequest with_body(std::string method, std::string query, const Json& body,
-                      const std::string& media_type = "application/json") {
+https::HttpRequest with_body(std::string method, std::string query, const Json& body,
+                             const std::string& media_type = "application/json") {
   return {.method = std::move(method),
           .target = std::move(query),
           .headers = {{"Content-Type", media_type}},
@@ -42,7 +42,7 @@ HttpRequest with_body(std::string method, std::string query, const Json& body,
 }
 
 // `request.target` holds only the query so far.
-ApiResult<Json> call(const Client& client, const std::string& verb, const Ref& ref, HttpRequest request) {
+ApiResult<Json> call(const Client& client, const std::string& verb, const Ref& ref, https::HttpRequest request) {
   const std::string action = verb + " " + describe(ref);
   if (ref.name.empty() && request.method != "POST") return cannot(action, "the name is empty");
   const auto path = path_of(ref);
@@ -59,13 +59,13 @@ struct Client::State {
   explicit State(Credentials credentials) : identities(std::move(credentials)) {}
 
   // A rotated client certificate needs new connections.
-  std::shared_ptr<const HttpClient> http_for(const Endpoint& endpoint) {
+  std::shared_ptr<const https::HttpClient> http_for(const https::Endpoint& endpoint) {
     const std::lock_guard lock(mutex);
-    if (!http || http->endpoint() != endpoint) http = std::make_shared<HttpClient>(endpoint);
+    if (!http || http->endpoint() != endpoint) http = std::make_shared<https::HttpClient>(endpoint);
     return http;
   }
 
-  Result<HttpResponse> send_once(HttpRequest request) {
+  Result<https::HttpResponse> send_once(https::HttpRequest request) {
     const Identity identity = TRY(identities.current());
     const Credentials& credentials = identities.credentials();
     auto& headers = request.headers;
@@ -78,7 +78,7 @@ struct Client::State {
 
   IdentitySource identities;
   std::mutex mutex;
-  std::shared_ptr<const HttpClient> http;
+  std::shared_ptr<const https::HttpClient> http;
 };
 
 Client::Client(Credentials credentials) : state_(std::make_shared<State>(std::move(credentials))) {}
@@ -93,7 +93,7 @@ const Credentials& Client::credentials() const {
   return state_->identities.credentials();
 }
 
-ApiResult<std::string> Client::send(HttpRequest request, const std::string& action) const {
+ApiResult<std::string> Client::send(https::HttpRequest request, const std::string& action) const {
   if (!request.stop.stop_possible()) request.stop = stop_;
   bool renewed = false;
   for (int attempt = 1;; ++attempt) {

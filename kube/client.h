@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 #include "base/json/json.h"
+#include "https/client.h"
 #include "kube/credentials.h"
-#include "kube/http.h"
 #include "kube/resource.h"
 
 namespace projectgate::kube {
@@ -57,7 +57,7 @@ class Client {
   ApiResult<void> remove(const Ref& ref, const WriteOptions& options = {}, const std::string& uid = {}) const;
 
   // Any other request. Returns the body of a 2xx; `action`, such as "list secrets", goes into the error.
-  ApiResult<std::string> send(HttpRequest request, const std::string& action) const;
+  ApiResult<std::string> send(https::HttpRequest request, const std::string& action) const;
 
  private:
   struct State;

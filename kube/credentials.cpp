@@ -7,7 +7,7 @@
 #include "base/json/document.h"
 #include "base/json/json_view.h"
 #include "base/text.h"
-#include "kube/url.h"
+#include "https/url.h"
 
 namespace projectgate::kube {
 namespace {
@@ -68,10 +68,11 @@ Result<Section> find_section(const std::vector<Section>& files, const std::strin
 }
 
 Result<void> read_cluster(const Section& cluster, Credentials& credentials) {
-  Endpoint& endpoint = credentials.endpoint;
+  https::Endpoint& endpoint = credentials.endpoint;
   endpoint.url = cluster.text("server");
   if (endpoint.url.find("://") == std::string::npos) endpoint.url.insert(0, "https://");
-  if (const auto url = parse_url(endpoint.url); !url) return fail_at({cluster.file}, "server: {}", url.error().message);
+  if (const auto url = https::parse_url(endpoint.url); !url)
+    return fail_at({cluster.file}, "server: {}", url.error().message);
   endpoint.ca = TRY(cluster.decoded("certificate-authority-data"));
   if (endpoint.ca.empty()) credentials.ca_file = cluster.path("certificate-authority");
   endpoint.server_name = cluster.text("tls-server-name");

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "kube/http.h"
+#include "https/client.h"
 
 namespace projectgate::kube {
 
@@ -21,7 +21,7 @@ struct ExecPlugin {
 
 // Where the API server is, and who we are to it.
 struct Credentials {
-  Endpoint endpoint;
+  https::Endpoint endpoint;
   std::string token = {};
   // Files are read again as they rotate.
   std::string token_file = {};

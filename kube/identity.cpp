@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::chrono::seconds expiry_margin{10};
 
-std::string exec_info(const ExecPlugin& plugin, const Endpoint& endpoint) {
+std::string exec_info(const ExecPlugin& plugin, const https::Endpoint& endpoint) {
   Json info = {{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", {{"interactive", false}}}};
   if (plugin.wants_cluster) {
     info["spec"]["cluster"] = {{"server", endpoint.url},
@@ -36,7 +36,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& overri
 
 }  // namespace
 
-Result<IdentitySource::Issued> IdentitySource::run_plugin(const ExecPlugin& plugin, const Endpoint& endpoint) {
+Result<IdentitySource::Issued> IdentitySource::run_plugin(const ExecPlugin& plugin, const https::Endpoint& endpoint) {
   const std::string& command = plugin.arguments.front();
   std::vector<std::string> variables = plugin.environment;
   variables.push_back(exec_info(plugin, endpoint));
@@ -63,7 +63,7 @@ Result<IdentitySource::Issued> IdentitySource::run_plugin(const ExecPlugin& plug
 
 Result<Identity> IdentitySource::current() {
   Identity identity = {credentials_.endpoint, credentials_.token};
-  Endpoint& endpoint = identity.endpoint;
+  https::Endpoint& endpoint = identity.endpoint;
   if (!credentials_.ca_file.empty()) endpoint.ca = TRY(read_file(credentials_.ca_file));
   if (!credentials_.ca_file.empty() && endpoint.ca.empty()) return fail_at({credentials_.ca_file}, "it is empty");
   if (!credentials_.certificate_file.empty()) {

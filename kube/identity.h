@@ -11,7 +11,7 @@ namespace projectgate::kube {
 
 // What a request presents to the server.
 struct Identity {
-  Endpoint endpoint;
+  https::Endpoint endpoint;
   std::string token;
 };
 
@@ -31,7 +31,7 @@ class IdentitySource {
     Identity identity;
     std::optional<Timestamp> expires;
   };
-  static Result<Issued> run_plugin(const ExecPlugin& plugin, const Endpoint& endpoint);
+  static Result<Issued> run_plugin(const ExecPlugin& plugin, const https::Endpoint& endpoint);
 
   const Credentials credentials_;
   std::mutex mutex_;

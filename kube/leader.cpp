@@ -6,9 +6,9 @@
 #include <array>
 #include <random>
 
+#include "base/pause.h"
 #include "base/timestamp.h"
 #include "kube/failure_log.h"
-#include "kube/pause.h"
 
 namespace projectgate::kube {
 namespace {

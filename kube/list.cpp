@@ -4,11 +4,11 @@
 
 namespace projectgate::kube {
 
-Result<HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch) {
-  HttpRequest request = {.target = TRY(path_of({collection.resource, collection.namespace_name}))};
+Result<https::HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch) {
+  https::HttpRequest request = {.target = TRY(path_of({collection.resource, collection.namespace_name}))};
   request.target += watch ? "?watch=true&allowWatchBookmarks=true" : fmt::format("?limit={}", options.page_size);
-  if (!options.label_selector.empty()) request.target += "&labelSelector=" + url_escaped(options.label_selector);
-  if (!options.field_selector.empty()) request.target += "&fieldSelector=" + url_escaped(options.field_selector);
+  if (!options.label_selector.empty()) request.target += "&labelSelector=" + https::url_escaped(options.label_selector);
+  if (!options.field_selector.empty()) request.target += "&fieldSelector=" + https::url_escaped(options.field_selector);
   if (options.metadata_only) {
     request.headers.emplace(
         "Accept", fmt::format("application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json",
@@ -19,9 +19,9 @@ Result<HttpRequest> collection_request(const Ref& collection, const ListOptions&
 
 ApiResult<std::string> list(const Client& client, const Ref& collection, const ListOptions& options,
                             const ItemHandler& on_item) {
-  const HttpRequest first = TRY(collection_request(collection, options, false));
+  const https::HttpRequest first = TRY(collection_request(collection, options, false));
   const std::string action = "list " + describe(collection);
-  HttpRequest request = first;
+  https::HttpRequest request = first;
   while (true) {
     const auto page = JsonView::parse(TRY(client.send(request, action)), served_nesting);
     if (!page) return fail("cannot {}: the answer is unreadable: {}", action, page.error().message);
@@ -32,7 +32,7 @@ ApiResult<std::string> list(const Client& client, const Ref& collection, const L
     for (const JsonView& item : (*page)["items"].items()) TRY(on_item(item));
     const JsonView metadata = (*page)["metadata"];
     if (metadata["continue"].text().empty()) return std::string(metadata["resourceVersion"].text());
-    request.target = first.target + "&continue=" + url_escaped(metadata["continue"].text());
+    request.target = first.target + "&continue=" + https::url_escaped(metadata["continue"].text());
   }
 }
 

@@ -36,6 +36,6 @@ ApiResult<std::string> list(const Client& client, const Ref& collection, const L
 Json typed_object(const Resource& resource, const JsonView& item);
 
 // The GET that list() and Watch start from. Its target ends in a query, to which more can be added with "&".
-Result<HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch);
+Result<https::HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch);
 
 }  // namespace projectgate::kube

@@ -1,6 +1,6 @@
 #include "kube/resource.h"
 
-#include "kube/http.h"
+#include "https/client.h"
 
 namespace projectgate::kube {
 
@@ -23,7 +23,7 @@ Result<std::string> path_of(const Ref& ref) {
     if (segment == "." || segment == ".." || segment.find_first_of("/%") != std::string_view::npos) {
       return fail("a name may not be '.' or '..', nor hold '/' or '%'");
     }
-    if (!segment.empty()) path += "/" + url_escaped(segment);
+    if (!segment.empty()) path += "/" + https::url_escaped(segment);
   }
   return path;
 }

@@ -1,7 +1,7 @@
 #include "kube/watch.h"
 
+#include "base/pause.h"
 #include "kube/failure_log.h"
-#include "kube/pause.h"
 #include "kube/watch_stream.h"
 
 namespace projectgate::kube {
@@ -63,9 +63,9 @@ struct WatchLoop {
       failures.succeeded();
     });
     ApiResult<void> read;
-    HttpRequest request = TRY(collection_request(collection, options.list, true));
+    https::HttpRequest request = TRY(collection_request(collection, options.list, true));
     request.target +=
-        fmt::format("&resourceVersion={}&timeoutSeconds={}", url_escaped(version), options.period.count());
+        fmt::format("&resourceVersion={}&timeoutSeconds={}", https::url_escaped(version), options.period.count());
     request.patience = options.period + std::max(options.period / 2, std::chrono::seconds(2));
     request.on_data = [&](std::string_view bytes) { return (read = stream.feed(bytes)).has_value(); };
     TRY(client.send(std::move(request), "watch " + describe(collection)));

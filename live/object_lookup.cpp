@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "base/pause.h"
 #include "kube/discovery.h"
-#include "kube/pause.h"
 
 namespace projectgate::live {
 namespace {
@@ -37,7 +37,7 @@ class KnownKinds {
 
 ObjectLookup object_lookup(const kube::Client& client) {
   return [client, kinds = std::make_shared<KnownKinds>()](const ObjectName& object) -> JsonView {
-    const kube::Deadline deadline(longest_lookup);
+    const Deadline deadline(longest_lookup);
     const kube::Client hurried = client.until(deadline.token());
     const auto resource = kinds->find(hurried, object);
     if (!resource || object.name.empty()) return {};

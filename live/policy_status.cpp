@@ -87,7 +87,7 @@ void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, std::
 
 void PolicyStatusWriter::run(const kube::Client& client, const std::stop_token& stop) {
   kube::FailureLog failures("write the status of ProjectPolicies");
-  kube::Backoff backoff;
+  Backoff backoff;
   while (wakeup_.wait(status_poll, stop)) {
     std::unique_lock lock(mutex_);
     if (!latest_ || !is_leader_()) continue;

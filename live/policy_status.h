@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/json/document.h"
+#include "base/pause.h"
 #include "kube/client.h"
-#include "kube/pause.h"
 #include "policy/model/project_index.h"
 
 namespace projectgate::live {
@@ -31,7 +31,7 @@ class PolicyStatusWriter {
   std::function<bool()> is_leader_;
   std::mutex mutex_;
   std::shared_ptr<const Report> latest_;
-  kube::Wakeup wakeup_;
+  Wakeup wakeup_;
   std::jthread thread_;
 };
 

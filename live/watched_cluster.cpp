@@ -171,7 +171,7 @@ struct WatchedCluster::State {
   const std::shared_ptr<RuleEngine> engine;
   Assembly assembly;
   std::array<std::atomic<Timestamp>, feed_count> syncs{};
-  kube::Wakeup changed;
+  Wakeup changed;
 
   // The compiler thread's own.
   std::string good_global_projects;

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/log.h"
+#include "base/pause.h"
 #include "base/text.h"
-#include "kube/pause.h"
 #include "kube/watch.h"
 #include "live/cluster_snapshot.h"
 #include "secrets/application_references.h"
@@ -200,8 +200,8 @@ struct Refresher::State {
   }
 
   void run(const std::stop_token& stop) {
-    kube::Backoff backoff;
-    while (kube::pause_for(std::chrono::milliseconds(250), stop)) {
+    Backoff backoff;
+    while (pause_for(std::chrono::milliseconds(250), stop)) {
       if (!is_ready() || !changed.exchange(false)) continue;
       const Result<bool> complete = refresh_changed(client.until(stop));
       if (complete && *complete) {

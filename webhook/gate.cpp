@@ -87,7 +87,7 @@ Attribution Gate::attribute_with_patience(const Request& request, std::shared_pt
   if (catch_up_.count() == 0 || !may_be_behind(attribution, *snapshot) || is_harmless_update(request))
     return attribution;
 
-  const https::Quota::Share place(waiting_, 1);
+  const Quota::Share place(waiting_, 1);
   const ObjectLookup lookup = remembering(lookup_);
   const auto deadline = std::chrono::steady_clock::now() + catch_up_;
   while (place && may_be_behind(attribution, *snapshot)) {

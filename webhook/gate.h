@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "https/quota.h"
+#include "base/quota.h"
 #include "https/server.h"
 #include "policy/attribution/attribution.h"
 #include "webhook/metrics.h"
@@ -29,7 +29,7 @@ class Gate {
   ObjectLookup lookup_;
   std::chrono::milliseconds catch_up_;
   // Well below the server's limit on requests, so that those who wait cannot crowd out the rest.
-  https::Quota waiting_{64};
+  Quota waiting_{64};
 };
 
 }  // namespace projectgate::webhook

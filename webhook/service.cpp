@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "base/log.h"
+#include "base/process/stop_signal.h"
 #include "https/certificate_files.h"
-#include "https/stop_signal.h"
 #include "webhook/gate.h"
 
 namespace projectgate::webhook {
@@ -51,7 +51,7 @@ class Service {
     log_info("shutting down");
     phase_ = Phase::stopping;
     server_->end_keep_alive();
-    https::wait_for_stop_signal(options_.shutdown_delay);
+    wait_for_stop_signal(options_.shutdown_delay);
   }
 
  private:
@@ -85,7 +85,7 @@ class Service {
   std::atomic<Phase> phase_ = Phase::starting;
   std::unique_ptr<https::Server> server_;
   std::unique_ptr<https::Server> ops_;
-  std::unique_ptr<https::FileWatch> certificate_watch_;
+  std::unique_ptr<FileWatch> certificate_watch_;
   std::unique_ptr<Source> source_;
   std::unique_ptr<Gate> gate_;
 };
@@ -93,12 +93,12 @@ class Service {
 }  // namespace
 
 Result<void> serve(const ServiceOptions& options, const StartSource& start_source) {
-  https::catch_stop_signals();
+  catch_stop_signals();
   auto server = TRY(https::Server::bind({.address = options.listen}));
   auto ops = TRY(https::Server::bind({.address = options.ops_listen, .tls = false, .connection_limit = 256}));
   Service service(options, std::move(server), std::move(ops));
   TRY(service.start(start_source));
-  https::wait_for_stop_signal();
+  wait_for_stop_signal();
   service.wind_down();
   return {};
 }

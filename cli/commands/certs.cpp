@@ -3,11 +3,11 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/pause.h"
 #include "base/text.h"
 #include "cli/flags/certificate_flags.h"
 #include "cli/flags/cluster_flags.h"
 #include "cli/output/terminal.h"
-#include "kube/pause.h"
 
 namespace projectgate::cli {
 namespace {
@@ -64,7 +64,7 @@ Result<void> keep_in_cluster(const CertsFlags& flags) {
   certs::Store store(client, std::move(options));
   TRY(store.reconcile(flags.rotate ? certs::Mandate::rotate_now : certs::Mandate::rotate_when_due, print_note));
   while (flags.wait && store.keyring()->is_rotating()) {
-    kube::pause_for(std::chrono::seconds(1), {});
+    pause_for(std::chrono::seconds(1), {});
     TRY(store.reconcile(certs::Mandate::rotate_when_due, print_note));
   }
   return print_keyring(*store.keyring());

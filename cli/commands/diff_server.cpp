@@ -1,9 +1,9 @@
 #include "base/files.h"
 #include "base/log.h"
+#include "base/process/stop_signal.h"
 #include "cli/flags/diff_render_flags.h"
 #include "diff/service/service.h"
 #include "https/certificate_files.h"
-#include "https/stop_signal.h"
 
 namespace projectgate::cli {
 namespace {
@@ -32,7 +32,7 @@ Result<diff::ServiceOptions> read_service_options(const DiffServerFlags& flags) 
 }
 
 Result<Exit> run_diff_server(const DiffServerFlags& flags) {
-  https::catch_stop_signals();
+  catch_stop_signals();
   diff::Service service(TRY(connect(flags.render.cluster)), TRY(read_service_options(flags)));
 
   const auto ops = TRY(https::Server::bind({.address = flags.ops_listen, .tls = false}));
@@ -42,7 +42,7 @@ Result<Exit> run_diff_server(const DiffServerFlags& flags) {
   server->start({{"POST", diff::service_path, [&](const https::Request& request) { return service.answer(request); }}});
   log_info("listening", {{"address", server->address()}, {"ops_address", ops->address()}});
 
-  https::wait_for_stop_signal();
+  wait_for_stop_signal();
   return Exit::success;
 }
 

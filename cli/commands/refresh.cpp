@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/process/stop_signal.h"
 #include "cli/flags/cluster_flags.h"
 #include "https/server.h"
-#include "https/stop_signal.h"
 #include "secrets/refresher.h"
 
 namespace projectgate::cli {
@@ -17,12 +17,12 @@ struct RefreshFlags {
 Result<Exit> run_refresh(const RefreshFlags& flags) {
   secrets::RefresherOptions options = flags.refresher;
   if (std::count(options.namespaces.begin(), options.namespaces.end(), "*") > 0) options.namespaces = {""};
-  https::catch_stop_signals();
+  catch_stop_signals();
   const secrets::Refresher refresher(TRY(connect(flags.cluster)), std::move(options));
   const auto ops = TRY(https::Server::bind({.address = flags.ops_address, .tls = false}));
   ops->start(https::ops_routes([&] { return refresher.is_ready() ? "" : "not everything has been listed yet"; },
                                [] { return ""; }));
-  https::wait_for_stop_signal();
+  wait_for_stop_signal();
   return Exit::success;
 }
 

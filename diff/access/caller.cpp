@@ -33,7 +33,7 @@ Permissions reviewed_permissions(const kube::Client& client, const kube::Resourc
   };
 }
 
-kube::ApiResult<Json> ask_argocd(const kube::HttpClient& argocd, const std::string& token, const std::string& target) {
+kube::ApiResult<Json> ask_argocd(const https::HttpClient& argocd, const std::string& token, const std::string& target) {
   const auto response =
       argocd.send({.target = target, .headers = {{"Authorization", "Bearer " + token}}, .body_limit = limits::mib});
   if (!response) return fail("cannot reach Argo CD: {}", response.error().message);
@@ -46,17 +46,18 @@ kube::ApiResult<Json> ask_argocd(const kube::HttpClient& argocd, const std::stri
 
 }  // namespace
 
-kube::ApiResult<Caller> argocd_caller(const kube::Endpoint& argocd, const std::string& argocd_namespace,
+kube::ApiResult<Caller> argocd_caller(const https::Endpoint& argocd, const std::string& argocd_namespace,
                                       const std::string& token) {
-  const auto server = std::make_shared<kube::HttpClient>(argocd);
+  const auto server = std::make_shared<https::HttpClient>(argocd);
   // With anonymous access on, can-i would answer for any token at all.
   const Json user = TRY(ask_argocd(*server, token, "/api/v1/session/userinfo"));
   if (!true_at(user, {"loggedIn"})) return token_refused("Argo CD");
 
   const auto may = [server, argocd_namespace, token](std::string_view verb, const Application& app) -> Result<bool> {
-    const std::string scope = app.namespace_name == argocd_namespace ? "" : kube::url_escaped(app.namespace_name) + "/";
+    const std::string scope =
+        app.namespace_name == argocd_namespace ? "" : https::url_escaped(app.namespace_name) + "/";
     const std::string target = fmt::format("/api/v1/account/can-i/applications/{}/{}/{}{}", verb,
-                                           kube::url_escaped(app.project), scope, kube::url_escaped(app.name));
+                                           https::url_escaped(app.project), scope, https::url_escaped(app.name));
     return text_at(TRY(ask_argocd(*server, token, target)), {"value"}) == "yes";
   };
   return Caller{text_at(user, {"username"}), may};

@@ -11,7 +11,7 @@ struct Caller {
 };
 
 // Both fail with status 401 for a token that is not valid.
-kube::ApiResult<Caller> argocd_caller(const kube::Endpoint& argocd, const std::string& argocd_namespace,
+kube::ApiResult<Caller> argocd_caller(const https::Endpoint& argocd, const std::string& argocd_namespace,
                                       const std::string& token);
 kube::ApiResult<Caller> kubernetes_caller(const kube::Client& client, const std::string& token);
 

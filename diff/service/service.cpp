@@ -46,7 +46,7 @@ kube::ApiResult<Caller> Service::authenticate(const https::Request& request, con
   // The caller says whose token it is, so that neither system is ever shown the other's.
   if (kind == "kubernetes") return kubernetes_caller(client_, token);
   if (!kind.empty() && kind != "argocd") return fail_with(400, "tokenKind must be argocd or kubernetes");
-  kube::Endpoint argocd = options_.argocd;
+  https::Endpoint argocd = options_.argocd;
   if (argocd.ca.empty() && argocd.url.starts_with("https://")) {
     argocd.ca = TRY(fetch_argocd_certificate(client_, options_.gate.argocd_namespace));
   }
@@ -111,16 +111,16 @@ Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal) 
                {"liveName", proposal.live_name},
                {"depth", proposal.depth}};
   if (call.get_only) body["access"] = "get";
-  kube::HttpRequest request = {.method = "POST",
-                               .target = service_path,
-                               .headers = {{"Content-Type", "application/json"}},
-                               .body = to_text(body),
-                               .patience = preview_time_limit + 2 * longest_wait_for_turn};
+  https::HttpRequest request = {.method = "POST",
+                                .target = service_path,
+                                .headers = {{"Content-Type", "application/json"}},
+                                .body = to_text(body),
+                                .patience = preview_time_limit + 2 * longest_wait_for_turn};
   if (request.body.size() > proposal_size_limit) {
     return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
   }
   if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
-  const auto response = TRY(kube::http_request(call.service, request));
+  const auto response = TRY(https::http_request(call.service, request));
   if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
   auto report = parse_json(response.body);
   if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);

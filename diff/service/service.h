@@ -15,7 +15,7 @@ constexpr std::size_t proposal_size_limit = 2 * limits::mib;
 struct ServiceOptions {
   RenderOptions render;
   GateOptions gate;
-  kube::Endpoint argocd;  // without a `ca`, Argo CD's own certificate is trusted
+  https::Endpoint argocd;  // without a `ca`, Argo CD's own certificate is trusted
   bool full = false;
 };
 
@@ -44,7 +44,7 @@ class Service {
 
 // The other end of Service::answer().
 struct RemoteCall {
-  kube::Endpoint service;
+  https::Endpoint service;
   std::string token;
   std::string token_kind;  // argocd or kubernetes
   bool get_only = false;

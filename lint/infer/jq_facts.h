@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lint/infer/jq_value.h"
-#include "lint/jq_syntax.h"
+#include "policy/jq/syntax.h"
 
 namespace projectgate::lint {
 

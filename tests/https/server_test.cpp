@@ -29,7 +29,7 @@ class TestServer {
   }
   ~TestServer() { release(); }
 
-  int port() const { return std::stoi(parse_endpoint(server_->address())->port); }
+  int port() const { return std::stoi(parse_listen_address(server_->address())->port); }
   void await_held(int count) {
     std::unique_lock lock(mutex_);
     REQUIRE(changed_.wait_for(lock, 60s, [&] { return held_ == count; }));

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "https/url.h"
 #include "kube/discovery.h"
-#include "kube/url.h"
 
 namespace projectgate::kube::paths_test {
 
@@ -22,7 +22,7 @@ TEST_CASE("a name cannot lead to another object") {
 
 TEST_CASE("a server's URL may have a port, a prefix or an IPv6 address") {
   const auto parts = [](std::string_view text) {
-    const auto url = parse_url(text);
+    const auto url = https::parse_url(text);
     return url ? fmt::format("{} {} {}", url->host, url->port, url->prefix) : "refused";
   };
   CHECK(parts("https://a.example/") == "a.example 443 ");

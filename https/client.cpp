@@ -1,4 +1,4 @@
-#include "kube/http.h"
+#include "https/client.h"
 
 #include <fcntl.h>
 #include <httplib.h>
@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "base/process/descriptor.h"
-#include "kube/client_tls.h"
-#include "kube/url.h"
+#include "https/client_tls.h"
+#include "https/url.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 namespace {
 
 constexpr std::chrono::milliseconds longest_connect = std::chrono::seconds(10);
@@ -216,4 +216,4 @@ Result<HttpResponse> http_request(const Endpoint& endpoint, const HttpRequest& r
   return HttpClient(endpoint).send(request);
 }
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -1,9 +1,9 @@
-#include "kube/pem.h"
+#include "https/pem.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-namespace projectgate::kube {
+namespace projectgate::https {
 namespace {
 
 Owned<BIO> reader_of(std::string_view text) {
@@ -61,4 +61,4 @@ std::string to_pem(const EVP_PKEY& key) {
   return written_to(*writer);
 }
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -1,6 +1,6 @@
-#include "https/quota.h"
+#include "base/quota.h"
 
-namespace projectgate::https {
+namespace projectgate {
 
 Quota::Share::Share(Quota& quota, std::size_t amount, std::chrono::milliseconds patience)
     : quota_(quota), amount_(amount) {
@@ -17,4 +17,4 @@ Quota::Share::~Share() {
   quota_.returned_.notify_all();
 }
 
-}  // namespace projectgate::https
+}  // namespace projectgate

@@ -1,4 +1,4 @@
-#include "https/file_watch.h"
+#include "base/file_watch.h"
 
 #include <sys/stat.h>
 
@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/log.h"
 
-namespace projectgate::https {
+namespace projectgate {
 namespace {
 
 constexpr std::chrono::milliseconds look_interval{250};
@@ -91,4 +91,4 @@ bool FileWatch::pause() {
   return !wake_.wait_for(lock, look_interval, [this] { return stopping_; });
 }
 
-}  // namespace projectgate::https
+}  // namespace projectgate

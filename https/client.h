@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 
 // A server, and how to trust and greet it. Certificates and keys are PEM text.
 struct Endpoint {
@@ -66,4 +66,4 @@ Result<HttpResponse> http_request(const Endpoint& endpoint, const HttpRequest& r
 // `text` as one path segment or one query value.
 std::string url_escaped(std::string_view text);
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -1,4 +1,4 @@
-#include "https/stop_signal.h"
+#include "base/process/stop_signal.h"
 
 #include <semaphore.h>
 
@@ -6,7 +6,7 @@
 #include <csignal>
 #include <ctime>
 
-namespace projectgate::https {
+namespace projectgate {
 namespace {
 
 // A handler rather than a blocked signal, which child processes would inherit.
@@ -41,4 +41,4 @@ bool wait_for_stop_signal(std::chrono::milliseconds time) {
   return true;
 }
 
-}  // namespace projectgate::https
+}  // namespace projectgate

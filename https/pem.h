@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 
 struct OpensslFree {
   void operator()(BIO* bio) const;
@@ -27,4 +27,4 @@ Result<Owned<EVP_PKEY>> read_private_key(std::string_view pem);
 std::string to_pem(const X509& certificate);
 std::string to_pem(const EVP_PKEY& key);
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

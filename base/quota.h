@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <mutex>
 
-namespace projectgate::https {
+namespace projectgate {
 
 // An amount of something that many threads share.
 class Quota {
@@ -33,4 +33,4 @@ class Quota {
   std::size_t free_;
 };
 
-}  // namespace projectgate::https
+}  // namespace projectgate

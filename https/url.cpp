@@ -1,12 +1,12 @@
-#include "kube/url.h"
+#include "https/url.h"
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 
-#include "kube/http.h"
+#include "https/client.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 
 Result<Url> parse_url(std::string_view text) {
   Url url;
@@ -47,4 +47,4 @@ std::string url_escaped(std::string_view text) {
   return escaped;
 }
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -7,7 +7,7 @@
 #include <vector>
 
 // jq's syntax tree, for analysis only. libjq alone decides what is valid and what it gives.
-namespace projectgate::lint {
+namespace projectgate {
 
 struct JqNode {
   enum class Kind : std::uint8_t {
@@ -43,4 +43,4 @@ struct JqNode {
 // Nothing if the source is not jq that this parser knows, or is nested past the limit.
 std::optional<JqNode> parse_jq(std::string_view source);
 
-}  // namespace projectgate::lint
+}  // namespace projectgate

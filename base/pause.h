@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <thread>
 
-namespace projectgate::kube {
+namespace projectgate {
 
 // Sleeps. False, and at once, if a stop is requested.
 bool pause_for(std::chrono::milliseconds time, const std::stop_token& stop);
@@ -48,4 +48,4 @@ class Backoff {
   std::chrono::milliseconds next_ = shortest;
 };
 
-}  // namespace projectgate::kube
+}  // namespace projectgate

@@ -6,7 +6,7 @@
 
 #include "base/json/json.h"
 
-namespace projectgate::diff {
+namespace projectgate {
 
 // Hides secret values wherever a plugin has put them: as they are, line by line, or in base64.
 // Each is replaced by a mask with a number of its own, so that a change from one to another still shows.
@@ -23,4 +23,4 @@ class ValueMask {
   int count_ = 0;
 };
 
-}  // namespace projectgate::diff
+}  // namespace projectgate

@@ -4,10 +4,10 @@
 
 #include "base/json/json_view.h"
 #include "base/limits.h"
-#include "lint/jq_syntax.h"
 #include "policy/jq/lexer.h"
+#include "policy/jq/syntax.h"
 
-namespace projectgate::lint {
+namespace projectgate {
 namespace {
 
 struct Infix {
@@ -300,4 +300,4 @@ std::optional<JqNode> parse_jq(std::string_view source) {
   return JqParser(std::move(*tokens)).parse();
 }
 
-}  // namespace projectgate::lint
+}  // namespace projectgate

@@ -1,10 +1,10 @@
-#include "kube/client_tls.h"
+#include "https/client_tls.h"
 
 #include <openssl/ssl.h>
 
-#include "kube/pem.h"
+#include "https/pem.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 namespace {
 
 Handshake& handshake_of(const SSL* connection) {
@@ -67,4 +67,4 @@ Result<void> configure_tls(SSL_CTX& context, const Endpoint& endpoint, Handshake
   return {};
 }
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

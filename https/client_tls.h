@@ -5,9 +5,9 @@
 #include <string>
 
 #include "base/error.h"
-#include "kube/http.h"
+#include "https/client.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 
 // What one connection's handshakes read and write.
 struct Handshake {
@@ -18,4 +18,4 @@ struct Handshake {
 // Has OpenSSL verify the server before anything is sent. `handshake` must outlive `context`.
 Result<void> configure_tls(SSL_CTX& context, const Endpoint& endpoint, Handshake& handshake);
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -1,10 +1,10 @@
-#include "kube/pause.h"
+#include "base/pause.h"
 
 #include <algorithm>
 #include <random>
 #include <utility>
 
-namespace projectgate::kube {
+namespace projectgate {
 
 bool pause_for(std::chrono::milliseconds time, const std::stop_token& stop) {
   return Wakeup().wait(time, stop);
@@ -34,4 +34,4 @@ bool Backoff::pause(const std::stop_token& stop) {
   return pause_for(half + std::chrono::milliseconds(std::random_device()() % half.count()), stop);
 }
 
-}  // namespace projectgate::kube
+}  // namespace projectgate

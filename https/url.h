@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace projectgate::kube {
+namespace projectgate::https {
 
 struct Url {
   bool tls = true;
@@ -18,4 +18,4 @@ struct Url {
 // http[s]://host[:port][/prefix]. The error does not quote `text`, which may hold a password.
 Result<Url> parse_url(std::string_view text);
 
-}  // namespace projectgate::kube
+}  // namespace projectgate::https

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/timestamp.h"
 
-namespace projectgate::https {
+namespace projectgate {
 
 // Loads files, and loads them again on a thread of its own whenever they have changed and then stood still. It
 // follows symbolic links, so it sees a mounted ConfigMap or Secret being swapped.
@@ -46,4 +46,4 @@ class FileWatch {
   std::thread thread_;
 };
 
-}  // namespace projectgate::https
+}  // namespace projectgate

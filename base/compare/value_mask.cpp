@@ -1,4 +1,4 @@
-#include "diff/value_mask.h"
+#include "base/compare/value_mask.h"
 
 #include <nlohmann/json.hpp>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace projectgate::diff {
+namespace projectgate {
 namespace {
 
 // A shorter line of a longer value, such as "}", says nothing.
@@ -63,4 +63,4 @@ Json ValueMask::applied_within(const Json& value) const {
   return masked;
 }
 
-}  // namespace projectgate::diff
+}  // namespace projectgate
