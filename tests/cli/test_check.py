@@ -203,12 +203,12 @@ def blocks(page, language):
 
 
 def test_the_documented_command_prints_what_its_page_shows(projectgate):
-    command, shown = blocks("check.md", "console")[0].split("\n", 1)
+    command, shown = blocks("ci/check.md", "console")[0].split("\n", 1)
     assert projectgate(*shlex.split(command)[2:], cwd=ROOT).stdout == shown
 
 
 def test_the_documented_rules_do_what_their_page_says(check):
-    lists, tenants = map(yaml.safe_load, blocks("rules.md", "yaml"))
+    lists, tenants = map(yaml.safe_load, blocks("rules/rules.md", "yaml"))
     pod = {"template": {"spec": {"containers": [{"image": "nginx"}]}}}
     manifests = [{**WIDGET_CRD, "spec": {"group": "argoproj.io"}},
                  *(named(name, apiVersion="apps/v1", kind="Deployment", spec=pod) for name in ("legacy", "web"))]

@@ -20,7 +20,7 @@ def blocks(text, language):
 
 
 def recipes():
-    sections = (section.split("\n", 1) for section in page("cookbook.md").split("\n## ")[1:])
+    sections = (section.split("\n", 1) for section in page("rules/cookbook.md").split("\n## ")[1:])
     return {title: yaml.safe_load(blocks(body, "yaml")[0]) for title, body in sections}
 
 
@@ -38,11 +38,11 @@ def test_every_recipe_allows_and_denies_what_it_says(projectgate):
 
 def test_lint_is_silent_on_every_recipe(projectgate):
     policies = [policy(f"recipe-{number}", spec) for number, spec in enumerate(recipes().values())]
-    policies += map(yaml.safe_load, blocks(page("rule-sets.md"), "yaml"))
+    policies += map(yaml.safe_load, blocks(page("rules/rule-sets.md"), "yaml"))
     projectgate("lint", "--strict", "-p", "-", stdin=yaml.safe_dump_all(policies), check=True)
 
 
-@pytest.mark.parametrize("name", ["helpers.md", "test.md", "explain.md", "export.md"])
+@pytest.mark.parametrize("name", ["rules/helpers.md", "ci/test.md", "ci/explain.md", "rules/export.md"])
 def test_commands_print_what_the_page_shows(projectgate, tmp_path, name):
     for block in blocks(page(name), "yaml"):
         if file_name := re.match(r"# (\S+\.yaml)\n", block):
@@ -60,4 +60,4 @@ def test_the_page_of_rule_sets_names_every_rule_and_parameter():
         spec = yaml.safe_load(path.read_text())["spec"]
         rules = re.findall(r"- name: (\S+)", path.read_text())
         for name in [path.name.split(".")[0], *spec.get("params", {}), *rules]:
-            assert f"`{name}`" in page("rule-sets.md")
+            assert f"`{name}`" in page("rules/rule-sets.md")
