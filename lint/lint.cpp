@@ -7,8 +7,8 @@
 namespace projectgate::lint {
 namespace {
 
-JqValue object_selected_by(const Selection& selection) {
-  JqValue object = no_value();
+Inferred object_selected_by(const Selection& selection) {
+  Inferred object = no_value();
   for (const KnownKind* kind : selection.kinds) {
     object.shapes.insert(object.shapes.end(), kind->versions.begin(), kind->versions.end());
   }
@@ -18,7 +18,7 @@ JqValue object_selected_by(const Selection& selection) {
 
 class EntryLinter {
  public:
-  EntryLinter(const Surroundings& surroundings, JsonView params, std::vector<Problem>& problems)
+  EntryLinter(const Surroundings& surroundings, JsonView params, std::vector<Diagnostic>& problems)
       : schemas_(surroundings.schemas != nullptr ? *surroundings.schemas : default_schemas()),
         params_(std::move(params)),
         problems_(problems) {}
@@ -69,7 +69,7 @@ class EntryLinter {
 
   const Schemas& schemas_;
   JsonView params_;
-  std::vector<Problem>& problems_;
+  std::vector<Diagnostic>& problems_;
   std::map<const std::string*, JqNode> definitions_;
 };
 
@@ -87,8 +87,8 @@ void for_each_own_entry(const EntryLists& lists, Visit visit) {
 
 }  // namespace
 
-std::vector<Problem> lint_project(const Project& project, const Surroundings& surroundings) {
-  std::vector<Problem> problems;
+std::vector<Diagnostic> lint_project(const Project& project, const Surroundings& surroundings) {
+  std::vector<Diagnostic> problems;
   EntryLinter linter(surroundings, {}, problems);
   for_each_own_entry(project.lists, [&](const Entry& entry, ListKind list) {
     linter.lint(entry, list, project.lists);
@@ -103,8 +103,8 @@ std::vector<Problem> lint_project(const Project& project, const Surroundings& su
   return in_source_order(std::move(problems));
 }
 
-std::vector<Problem> lint_policy(const Policy& policy, const Surroundings& surroundings) {
-  std::vector<Problem> problems;
+std::vector<Diagnostic> lint_policy(const Policy& policy, const Surroundings& surroundings) {
+  std::vector<Diagnostic> problems;
   EntryLinter linter(surroundings, policy.params, problems);
   for_each_own_entry(policy.lists, [&](const Entry& entry, ListKind list) { linter.lint(entry, list, policy.lists); });
   for (const auto& exception : policy.exceptions) {
@@ -113,9 +113,11 @@ std::vector<Problem> lint_policy(const Policy& policy, const Surroundings& surro
   return in_source_order(std::move(problems));
 }
 
-std::vector<Problem> lint_index(const ProjectIndex& index, Surroundings surroundings) {
-  std::vector<Problem> problems;
-  const auto add = [&](const std::vector<Problem>& more) { problems.insert(problems.end(), more.begin(), more.end()); };
+std::vector<Diagnostic> lint_index(const ProjectIndex& index, Surroundings surroundings) {
+  std::vector<Diagnostic> problems;
+  const auto add = [&](const std::vector<Diagnostic>& more) {
+    problems.insert(problems.end(), more.begin(), more.end());
+  };
   for (const auto& problem : index.problems()) {
     problems.push_back({problem.code, Severity::error, problem.message, problem.where});
   }

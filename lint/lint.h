@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/timestamp.h"
-#include "lint/problem.h"
+#include "lint/diagnostic.h"
 #include "policy/model/policy.h"
 #include "policy/model/project.h"
 #include "policy/model/project_index.h"
@@ -25,10 +25,10 @@ struct Surroundings {
 
 // What the checks find, in the order of the source. Reading and compiling problems are not among them: those are in
 // `problems`. No rule is run, any text is safe, and many threads may call these at once.
-std::vector<Problem> lint_project(const Project& project, const Surroundings& surroundings);
-std::vector<Problem> lint_policy(const Policy& policy, const Surroundings& surroundings);
+std::vector<Diagnostic> lint_project(const Project& project, const Surroundings& surroundings);
+std::vector<Diagnostic> lint_policy(const Policy& policy, const Surroundings& surroundings);
 
 // Every problem of every project and policy, with those of reading and compiling as errors.
-std::vector<Problem> lint_index(const ProjectIndex& index, Surroundings surroundings);
+std::vector<Diagnostic> lint_index(const ProjectIndex& index, Surroundings surroundings);
 
 }  // namespace projectgate::lint

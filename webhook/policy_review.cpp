@@ -80,8 +80,8 @@ lint::Surroundings surroundings_of(const GateOptions& options) {
   return surroundings;
 }
 
-void add_lint_warnings(const std::vector<lint::Problem>& problems, Objections& objections) {
-  for (const lint::Problem& problem : problems) {
+void add_lint_warnings(const std::vector<lint::Diagnostic>& problems, Objections& objections) {
+  for (const lint::Diagnostic& problem : problems) {
     objections.warnings.push_back(fmt::format("{} [{}]", problem.message, problem.code));
   }
 }

@@ -124,7 +124,7 @@ Result<Exit> run_named_action(const ActionFlags& flags) {
   if (flags.apply && !subject.cluster) return fail("--apply needs a live object: give KIND/NAME instead of a file");
   const Json& source = subject.object.value();
   const lua::Script script = TRY(lua::find_action_script(subject.catalog, source, flags.name));
-  const lua::Gate gate = TRY(make_action_gate(flags.request, flags.script.argocd_namespace, subject));
+  const lua::ActionGate gate = TRY(make_action_gate(flags.request, flags.script.argocd_namespace, subject));
 
   lua::Runner runner;
   const auto outputs = TRY(lua::run_action(runner, script, source, params, subject.options));

@@ -13,7 +13,7 @@ namespace {
 
 // The projects that the webhook would ask if argocd-server ran the action. Flags can add one, but lift none.
 Result<Attribution> attribute_live_source(const RequestFlags& flags, const ScriptSubject& subject,
-                                          const lua::ApplyTarget& cluster, const lua::Gate& gate,
+                                          const lua::ApplyTarget& cluster, const lua::ActionGate& gate,
                                           const Snapshot& snapshot, const std::string& argocd_server) {
   const Json& source = subject.object.value();
   Request request = TRY(request_for_manifest(Operation::update, source, nullptr, gate.scopes, gate.default_namespace));
@@ -44,11 +44,11 @@ Result<Attribution> attribute_live_source(const RequestFlags& flags, const Scrip
 
 }  // namespace
 
-Result<lua::Gate> make_action_gate(const RequestFlags& flags, const std::string& argocd_namespace,
-                                   const ScriptSubject& subject) {
+Result<lua::ActionGate> make_action_gate(const RequestFlags& flags, const std::string& argocd_namespace,
+                                         const ScriptSubject& subject) {
   const std::string argocd_server = fmt::format("system:serviceaccount:{}:argocd-server", argocd_namespace);
-  lua::Gate gate{.user = flags.user.empty() ? argocd_server : flags.user,
-                 .default_namespace = text_at(subject.object.value(), {"metadata", "namespace"})};
+  lua::ActionGate gate{.user = flags.user.empty() ? argocd_server : flags.user,
+                       .default_namespace = text_at(subject.object.value(), {"metadata", "namespace"})};
   if (subject.cluster) {
     for (const kube::ServedResource& served : subject.cluster->discovery.resources) {
       gate.scopes.add(served.resource.group, served.resource.kind, served.resource.namespaced);

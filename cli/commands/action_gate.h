@@ -7,7 +7,7 @@
 namespace projectgate::cli {
 
 // The gate for an action on `subject`: the rules of -p or, for a live object without -p, those of its cluster.
-Result<lua::Gate> make_action_gate(const RequestFlags& flags, const std::string& argocd_namespace,
-                                   const ScriptSubject& subject);
+Result<lua::ActionGate> make_action_gate(const RequestFlags& flags, const std::string& argocd_namespace,
+                                         const ScriptSubject& subject);
 
 }  // namespace projectgate::cli

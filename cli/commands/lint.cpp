@@ -57,7 +57,7 @@ Result<void> gather_schemas(const LintFlags& flags, const std::vector<Document>&
   return {};
 }
 
-void print_problems_as_json(const std::vector<lint::Problem>& problems) {
+void print_problems_as_json(const std::vector<lint::Diagnostic>& problems) {
   Json list = Json::array();
   for (const auto& problem : problems) {
     list.push_back({{"file", problem.where.file},
@@ -69,7 +69,7 @@ void print_problems_as_json(const std::vector<lint::Problem>& problems) {
   print_json({{"problems", std::move(list)}});
 }
 
-void print_problems(const std::vector<lint::Problem>& problems) {
+void print_problems(const std::vector<lint::Diagnostic>& problems) {
   for (const auto& problem : problems) {
     const Colour colour = problem.severity == lint::Severity::error ? Colour::red : Colour::yellow;
     print(fmt::format("{}: {}: {} {}\n", printable(describe(problem.where)),
@@ -93,7 +93,7 @@ Result<Exit> run_lint(const LintFlags& flags) {
   surroundings.schemas = &schemas;
   const auto problems = lint::lint_index(index, surroundings);
   (flags.output == "json" ? print_problems_as_json : print_problems)(problems);
-  const bool failed = std::any_of(problems.begin(), problems.end(), [&](const lint::Problem& problem) {
+  const bool failed = std::any_of(problems.begin(), problems.end(), [&](const lint::Diagnostic& problem) {
     return flags.strict || problem.severity == lint::Severity::error;
   });
   return failed ? Exit::failure : Exit::success;

@@ -32,7 +32,7 @@ struct ScriptSubject {
   Document object;
   std::optional<lua::ApplyTarget> cluster;  // where the object came from, unless that is a file
   lua::Catalog catalog;
-  lua::RunOptions options;
+  lua::ScriptOptions options;
 };
 
 // For a live object, argocd-cm comes from its cluster unless --config is given.

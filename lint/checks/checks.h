@@ -15,7 +15,7 @@ namespace projectgate::lint {
 // Adds problems about one field.
 class Reporter {
  public:
-  Reporter(std::vector<Problem>& problems, std::string field, Location where)
+  Reporter(std::vector<Diagnostic>& problems, std::string field, Location where)
       : problems_(problems), field_(std::move(field)), where_(std::move(where)) {}
 
   template <typename... Args>
@@ -25,7 +25,7 @@ class Reporter {
   }
 
  private:
-  std::vector<Problem>& problems_;
+  std::vector<Diagnostic>& problems_;
   std::string field_;
   Location where_;
 };
@@ -65,7 +65,7 @@ void check_loose_match(const RuleUnderCheck& rule, const Reporter& report);
 // Whether it is written in another dialect than that of groups, kinds and names.
 bool has_foreign_glob(std::string_view pattern);
 // Whether the entry may test for the field before it uses it.
-bool is_guarded(const JqValue& field, const RuleUnderCheck& rule);
+bool is_guarded(const Inferred& field, const RuleUnderCheck& rule);
 inline bool is_literal_glob(std::string_view pattern) {
   return pattern.find_first_of("*?[\\") == std::string_view::npos;
 }

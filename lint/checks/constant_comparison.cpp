@@ -3,7 +3,7 @@
 namespace projectgate::lint {
 namespace {
 
-std::string_view sure_type_of(const JqValue& value) {
+std::string_view sure_type_of(const Inferred& value) {
   using Type = Schema::Type;
   if (value.is(Type::boolean)) return "a boolean";
   if (value.is(Type::number)) return "a number";
@@ -13,7 +13,7 @@ std::string_view sure_type_of(const JqValue& value) {
   return {};
 }
 
-void check_operation_name(const JqValue& variable, const JqValue& other, const Reporter& report) {
+void check_operation_name(const Inferred& variable, const Inferred& other, const Reporter& report) {
   if (variable.path != "$operation") return;
   for (const auto& text : other.texts) {
     if (text == "CREATE" || text == "UPDATE" || text == "DELETE" || text == "CONNECT") continue;
@@ -23,7 +23,8 @@ void check_operation_name(const JqValue& variable, const JqValue& other, const R
 }
 
 // A rule that has given the param a default, or tests it first, expects it to be absent or of another type.
-void check_limit_param(const JqValue& param, const JqValue& other, const RuleUnderCheck& rule, const Reporter& report) {
+void check_limit_param(const Inferred& param, const Inferred& other, const RuleUnderCheck& rule,
+                       const Reporter& report) {
   const bool is_plain_param = param.parent && param.parent->path == "$params" && param.shapes.size() == 1;
   if (!is_plain_param || !other.is(Schema::Type::number) || other.name == "quantity" || is_guarded(param, rule)) return;
   if (param.constant.is_string()) {
@@ -52,8 +53,8 @@ void check_constant_comparison(const RuleUnderCheck& rule, const Reporter& repor
     if (left.empty() || right.empty() || left == right) continue;
     if (test.left.name == "quantity" || test.right.name == "quantity") continue;  // has a check of its own
     const bool field_first = !test.left.path.empty() || test.right.path.empty();
-    const JqValue& field = field_first ? test.left : test.right;
-    const JqValue& other = field_first ? test.right : test.left;
+    const Inferred& field = field_first ? test.left : test.right;
+    const Inferred& other = field_first ? test.right : test.left;
     const bool holds_digits = field.is(Schema::Type::string) && other.is(Schema::Type::number);
     report.add(Severity::error, "constant-comparison",
                "{} is {} and is compared with {}, so `{}` always gives the same answer; {}", field.quoted(),

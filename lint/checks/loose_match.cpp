@@ -5,11 +5,11 @@
 namespace projectgate::lint {
 namespace {
 
-bool is_image(const JqValue& value) {
+bool is_image(const Inferred& value) {
   return (value.name == "image" || value.name == "images") && !value.may_be(Schema::Type::object);
 }
 
-bool is_host(const JqValue& value) {
+bool is_host(const Inferred& value) {
   const std::string& name = value.name;
   return name == "host" || name == "hosts" || name == "hostnames" || name == "dnsNames" || name == "registry";
 }

@@ -18,12 +18,12 @@ constexpr auto dropped_when_false =
     std::to_array<std::string_view>({"hostNetwork", "hostPID", "hostIPC", "readOnly", "stdin", "tty", "paused"});
 
 template <typename Names>
-bool is_among(const JqValue& field, const Names& names) {
+bool is_among(const Inferred& field, const Names& names) {
   return std::find(names.begin(), names.end(), field.name) != names.end();
 }
 
 void check_null_is_less(const JqFacts::Binary& test, const RuleUnderCheck& rule, const Reporter& report) {
-  const JqValue& lesser = test.op[0] == '<' ? test.left : test.right;
+  const Inferred& lesser = test.op[0] == '<' ? test.left : test.right;
   if (!lesser.optional || !lesser.is(Schema::Type::number) || lesser.path.empty()) return;
   if (is_among(lesser, harmless_when_absent) || is_guarded(lesser, rule)) return;
   report.add(Severity::warning, "missing-value",
@@ -34,7 +34,7 @@ void check_null_is_less(const JqFacts::Binary& test, const RuleUnderCheck& rule,
 
 }  // namespace
 
-bool is_guarded(const JqValue& field, const RuleUnderCheck& rule) {
+bool is_guarded(const Inferred& field, const RuleUnderCheck& rule) {
   int mentions = 0;
   for (const auto& validation : rule.entry.validations) {
     const std::string& jq = validation.jq;
@@ -51,7 +51,7 @@ bool is_guarded(const JqValue& field, const RuleUnderCheck& rule) {
 
 void check_missing_value(const RuleUnderCheck& rule, const Reporter& report) {
   for (const auto& test : rule.facts.binaries) {
-    const JqValue& field = test.left;
+    const Inferred& field = test.left;
     if (is_ordering(test.op)) check_null_is_less(test, rule, report);
     if (!field.optional || !field.is(Schema::Type::boolean) || field.path.empty()) continue;
     if (test.op == "//" && is_literal(*test.right_node, "true")) {

@@ -14,18 +14,18 @@ bool is_quantity_with_unit(std::string_view text) {
 }
 
 // A default, as in `.memory // "0"`, leaves it a quantity.
-bool is_raw_quantity(const JqValue& value) {
+bool is_raw_quantity(const Inferred& value) {
   return value.may_be(Schema::Type::quantity) && !value.may_be(Schema::Type::any);
 }
 
-bool is_written_quantity(const JqValue& value) {
+bool is_written_quantity(const Inferred& value) {
   return !value.texts.empty() && std::all_of(value.texts.begin(), value.texts.end(), is_quantity_with_unit);
 }
 
 void check_quantity_comparison(const JqFacts::Binary& test, const Reporter& report) {
   const auto either_side = [&](auto predicate) { return predicate(test.left) || predicate(test.right); };
-  const auto is_converted = [](const JqValue& value) { return value.name == "quantity"; };
-  const auto is_text = [](const JqValue& value) { return !value.texts.empty() && !value.texts.front().empty(); };
+  const auto is_converted = [](const Inferred& value) { return value.name == "quantity"; };
+  const auto is_text = [](const Inferred& value) { return !value.texts.empty() && !value.texts.front().empty(); };
   const bool raw = either_side(is_raw_quantity);
   constexpr std::string_view fix = "put both sides through `quantity`, as in `(.a | quantity) <= (\"2Gi\" | quantity)`";
   if (either_side(is_converted) && (raw || either_side(is_text))) {
@@ -33,7 +33,7 @@ void check_quantity_comparison(const JqFacts::Binary& test, const Reporter& repo
   } else if (is_ordering(test.op) && (raw || either_side(is_written_quantity))) {
     report.add(Severity::error, "quantity-as-string",
                "`{}` compares quantities as strings, by which \"16Gi\" is less than \"2Gi\"; {}", test.op, fix);
-  } else if (raw && either_side([&](const JqValue& value) {
+  } else if (raw && either_side([&](const Inferred& value) {
                return !is_raw_quantity(value) && (is_text(value) || value.is(Schema::Type::number));
              })) {
     report.add(Severity::warning, "quantity-as-string",

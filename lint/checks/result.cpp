@@ -3,7 +3,7 @@
 namespace projectgate::lint {
 namespace {
 
-bool may_give_boolean(const JqValue& result) {
+bool may_give_boolean(const Inferred& result) {
   return result.shapes.empty() || result.may_be(Schema::Type::boolean) || result.may_be(Schema::Type::any);
 }
 
@@ -44,7 +44,7 @@ void check_compared_defaults(const JqFacts& facts, const Reporter& report) {
 }  // namespace
 
 void check_result(const RuleUnderCheck& rule, const Reporter& report) {
-  const JqValue& result = rule.facts.result;
+  const Inferred& result = rule.facts.result;
   if (result.several) {
     // A `select` on something unique, such as a container's name, leaves at most one.
     report.add(rule.facts.calls_function("select") ? Severity::warning : Severity::error, "several-results",

@@ -7,7 +7,7 @@
 namespace projectgate::lint {
 namespace {
 
-std::vector<std::string_view> field_names(const JqValue& value) {
+std::vector<std::string_view> field_names(const Inferred& value) {
   std::set<std::string_view> names;
   for (const Schema* shape : value.shapes) {
     for (const auto& [name, field] : shape->fields) names.insert(name);
@@ -16,40 +16,40 @@ std::vector<std::string_view> field_names(const JqValue& value) {
   return {names.begin(), names.end()};
 }
 
-bool declares(const JqValue& value, std::string_view name) {
+bool declares(const Inferred& value, std::string_view name) {
   return std::any_of(value.shapes.begin(), value.shapes.end(),
                      [&](const Schema* shape) { return shape->fields.contains(name); });
 }
 
-std::string path_or_dot(const JqValue& value) {
+std::string path_or_dot(const Inferred& value) {
   return value.path.empty() ? "." : value.path;
 }
 
 // The nearest field of that name at or below `value`, not counting what the API server fills in.
-std::string found_below(JqValue value, std::string_view name) {
+std::string found_below(Inferred value, std::string_view name) {
   constexpr std::size_t most_places = 150;
   value.path = path_or_dot(value);
-  std::vector<JqValue> places = {std::move(value)};
+  std::vector<Inferred> places = {std::move(value)};
   for (std::size_t i = 0; i < std::min(places.size(), most_places); ++i) {
-    const JqValue place = places[i].is(Schema::Type::array) ? element_of(places[i]) : places[i];
+    const Inferred place = places[i].is(Schema::Type::array) ? element_of(places[i]) : places[i];
     if (declares(place, name)) return path_to_field(place.path, name);
     for (const auto child : field_names(place)) {
       if (child == "status" || child == "managedFields") continue;
-      JqValue field = field_of(place, child);
+      Inferred field = field_of(place, child);
       if (field.is(Schema::Type::object) || field.is(Schema::Type::array)) places.push_back(std::move(field));
     }
   }
   return {};
 }
 
-std::string found_above(const JqValue& value, std::string_view name) {
-  for (const JqValue* above = value.parent.get(); above != nullptr; above = above->parent.get()) {
+std::string found_above(const Inferred& value, std::string_view name) {
+  for (const Inferred* above = value.parent.get(); above != nullptr; above = above->parent.get()) {
     if (!above->path.empty() && declares(*above, name)) return path_to_field(above->path, name);
   }
   return {};
 }
 
-std::string path_fix(const JqValue& owner, const std::string& name) {
+std::string path_fix(const Inferred& owner, const std::string& name) {
   if (owner.is(Schema::Type::array)) {
     return fmt::format("{} is a list, so test its items, as in `all({}[]; {} ...)`", owner.quoted(), path_or_dot(owner),
                        path_to_field(".", name));
@@ -89,7 +89,7 @@ void check_unknown_path(const RuleUnderCheck& rule, const Reporter& report) {
   const bool generic = rule.facts.asks_kind() || rule.facts.asks_type();
   std::set<std::string> reported;
   for (const auto& access : rule.facts.accesses) {
-    const JqValue& owner = access.owner;
+    const Inferred& owner = access.owner;
     if (owner.constant.is_object()) check_param(access, report);
     if (!lacks_field(owner, access.name)) continue;
     // What is written for many kinds may rightly read a field that this one lacks, but not a misspelt one.

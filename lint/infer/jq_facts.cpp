@@ -22,7 +22,7 @@ constexpr auto text_variables =
 struct Scope {
   const Scope* outer = nullptr;
   std::string name = {};
-  JqValue value = {};                  // of a variable
+  Inferred value = {};                 // of a variable
   const JqNode* definition = nullptr;  // of a function
   const JqNode* argument = nullptr;    // of a function's parameter, to be run in `caller`
   const Scope* caller = nullptr;
@@ -36,7 +36,7 @@ const Scope* look_up(const Scope* scope, std::string_view name, std::size_t arit
   return scope;
 }
 
-JqValue arithmetic_result(std::string_view op, const JqValue& left, const JqValue& right) {
+Inferred arithmetic_result(std::string_view op, const Inferred& left, const Inferred& right) {
   using Type = Schema::Type;
   if (left.is(Type::number) && right.is(Type::number)) return value_of_type(Type::number);
   if (op != "+") return {};
@@ -55,7 +55,7 @@ class FactGatherer {
          node = &node->children[1]) {
       scope = extend(scope, {.name = node->text, .definition = node});
     }
-    JqValue object = inputs_.object;
+    Inferred object = inputs_.object;
     object.path = ".";
     facts_.result = tested(follow(rule, object, scope));
     return gave_up_ ? JqFacts{} : std::move(facts_);
@@ -72,17 +72,17 @@ class FactGatherer {
   }
 
   // `input` is one value; the result counts the outputs for that one.
-  JqValue follow(const JqNode& node, const JqValue& input, const Scope* scope) {
+  Inferred follow(const JqNode& node, const Inferred& input, const Scope* scope) {
     gave_up_ |= ++steps_ > most_steps || depth_ > limits::nesting;
     if (gave_up_) return {};
     ++depth_;
-    JqValue value = follow_by_kind(node, input, scope);
+    Inferred value = follow_by_kind(node, input, scope);
     --depth_;
     if (value.path.size() > longest_path) value.path.clear();
     return value;
   }
 
-  JqValue follow_by_kind(const JqNode& node, const JqValue& input, const Scope* scope) {
+  Inferred follow_by_kind(const JqNode& node, const Inferred& input, const Scope* scope) {
     switch (node.kind) {
       case Kind::identity:
         return input;
@@ -122,27 +122,27 @@ class FactGatherer {
     return {};
   }
 
-  JqValue read(JqValue value) {
+  Inferred read(Inferred value) {
     if (!value.path.empty()) facts_.reads.push_back(value);
     return value;
   }
 
-  JqValue tested(JqValue value) {
+  Inferred tested(Inferred value) {
     facts_.tests_assignment |= value.assigned;
     return value;
   }
 
-  JqValue built_from(const JqNode& node, Type type, const JqValue& input, const Scope* scope) {
-    JqValue value = value_of_type(type);
+  Inferred built_from(const JqNode& node, Type type, const Inferred& input, const Scope* scope) {
+    Inferred value = value_of_type(type);
     for (const auto& part : node.children) value = for_each_of(follow(part, input, scope), std::move(value));
     // `{}` stands in for a missing object, and adds no fields to those that the other could have.
     if (node.children.empty() && type == Type::object) value.shapes = {&plain_schema(Type::null)};
     return value;
   }
 
-  JqValue variable(const std::string& name, const Scope* scope) {
+  Inferred variable(const std::string& name, const Scope* scope) {
     if (const Scope* bound = look_up(scope, name)) return bound->value;
-    JqValue value = name == "$oldObject" ? inputs_.object : JqValue{};
+    Inferred value = name == "$oldObject" ? inputs_.object : Inferred{};
     if (std::find(text_variables.begin(), text_variables.end(), name) != text_variables.end()) {
       value = value_of_type(Type::string);
     }
@@ -151,13 +151,13 @@ class FactGatherer {
     return read(std::move(value));
   }
 
-  JqValue access(const JqValue& owner, const std::string& name, const Scope* scope) {
+  Inferred access(const Inferred& owner, const std::string& name, const Scope* scope) {
     facts_.accesses.push_back({owner, name, scope->in_definition});
     return read(field_of(owner, name));
   }
 
-  JqValue subscripted(const JqNode& node, const JqValue& input, const Scope* scope) {
-    JqValue owner = follow(node.children[0], input, scope);
+  Inferred subscripted(const JqNode& node, const Inferred& input, const Scope* scope) {
+    Inferred owner = follow(node.children[0], input, scope);
     if (node.kind == Kind::slice) return owner;
     if (node.kind == Kind::field) return for_each_of(owner, access(owner, node.text, scope));
     if (node.kind == Kind::iterate) {
@@ -165,41 +165,41 @@ class FactGatherer {
       return for_each_of(owner, read(element_of(owner)));
     }
     const JqNode& key = node.children[1];
-    const JqValue keys = follow(key, input, scope);
-    JqValue element = element_of(owner, key.kind == Kind::number ? "[" + key.text + "]" : "");
+    const Inferred keys = follow(key, input, scope);
+    Inferred element = element_of(owner, key.kind == Kind::number ? "[" + key.text + "]" : "");
     return for_each_of(owner, for_each_of(keys, read(std::move(element))));
   }
 
-  JqValue attempt(const JqNode& node, const JqValue& input, const Scope* scope) {
-    JqValue value = follow(node.children[0], input, scope);
+  Inferred attempt(const JqNode& node, const Inferred& input, const Scope* scope) {
+    Inferred value = follow(node.children[0], input, scope);
     return node.children.size() == 1 ? value : either(value, follow(node.children[1], {}, scope));
   }
 
-  JqValue pipe(const JqNode& node, const JqValue& input, const Scope* scope) {
-    const JqValue source = follow(node.children[0], input, scope);
+  Inferred pipe(const JqNode& node, const Inferred& input, const Scope* scope) {
+    const Inferred source = follow(node.children[0], input, scope);
     return for_each_of(source, follow(node.children[1], one_of(source), scope));
   }
 
-  JqValue conditional(const JqNode& node, const JqValue& input, const Scope* scope) {
-    const JqValue condition = tested(follow(node.children[0], input, scope));
-    const JqValue then = follow(node.children[1], input, scope);
+  Inferred conditional(const JqNode& node, const Inferred& input, const Scope* scope) {
+    const Inferred condition = tested(follow(node.children[0], input, scope));
+    const Inferred then = follow(node.children[1], input, scope);
     return for_each_of(condition, either(then, follow(node.children[2], input, scope)));
   }
 
-  JqValue binary(const JqNode& node, const JqValue& input, const Scope* scope) {
+  Inferred binary(const JqNode& node, const Inferred& input, const Scope* scope) {
     const std::string& op = node.text;
     const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
     // An assignment makes an object of a shape that no schema has.
     if (!is_test && op.ends_with('=')) return {.assigned = op == "="};
-    const JqValue left = follow(node.children[0], input, scope);
-    const JqValue right = follow(node.children[1], input, scope);
+    const Inferred left = follow(node.children[0], input, scope);
+    const Inferred right = follow(node.children[1], input, scope);
     facts_.tests_assignment |= (op == "and" || op == "or") && (left.assigned || right.assigned);
     facts_.binaries.push_back({op, left, right, &node.children[1]});
     if (op != "," && op != "//") {
-      JqValue result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
+      Inferred result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
       return for_each_of(left, for_each_of(right, std::move(result)));
     }
-    JqValue value = either(left, right);
+    Inferred value = either(left, right);
     if (op == ",") {
       // `(select(a) | x), (select(b) | y)` may well give exactly one.
       value.several |= !left.filtered && !right.filtered;
@@ -211,17 +211,17 @@ class FactGatherer {
     return value;
   }
 
-  JqValue bound(const JqNode& node, const JqValue& input, const Scope* scope) {
-    const JqValue source = follow(node.children[0], input, scope);
+  Inferred bound(const JqNode& node, const Inferred& input, const Scope* scope) {
+    const Inferred source = follow(node.children[0], input, scope);
     for (const auto& name : node.names) {
-      scope = extend(scope, {.name = name, .value = node.destructures ? JqValue{} : one_of(source)});
+      scope = extend(scope, {.name = name, .value = node.destructures ? Inferred{} : one_of(source)});
     }
     if (node.kind == Kind::binding) return for_each_of(source, follow(node.children[1], input, scope));
-    for (std::size_t i = 1; i < node.children.size(); ++i) follow(node.children[i], i == 1 ? input : JqValue{}, scope);
+    for (std::size_t i = 1; i < node.children.size(); ++i) follow(node.children[i], i == 1 ? input : Inferred{}, scope);
     return {};
   }
 
-  JqValue call(const JqNode& node, const JqValue& input, const Scope* scope) {
+  Inferred call(const JqNode& node, const Inferred& input, const Scope* scope) {
     if (const Scope* own = look_up(scope, node.text, node.children.size())) {
       if (own->argument != nullptr) return follow(*own->argument, input, own->caller);
       return call_definition(*own, node, input, scope);
@@ -232,8 +232,8 @@ class FactGatherer {
     if (node.text == "not") tested(input);
     const bool takes_test = node.text == "all" || node.text == "any" || node.text == "select";
     JqFacts::Call fact{node.text, input, {}};
-    JqValue result = result_of_call(node.text, node.children.size(), input, [&](std::size_t i, const JqValue& given) {
-      JqValue argument = follow(node.children[i], given, scope);
+    Inferred result = result_of_call(node.text, node.children.size(), input, [&](std::size_t i, const Inferred& given) {
+      Inferred argument = follow(node.children[i], given, scope);
       if (i == 0) fact.argument = argument;
       return takes_test && i + 1 == node.children.size() ? tested(argument) : argument;
     });
@@ -241,23 +241,23 @@ class FactGatherer {
     return read(std::move(result));
   }
 
-  JqValue call_definition(const Scope& function, const JqNode& node, const JqValue& input, const Scope* caller) {
+  Inferred call_definition(const Scope& function, const JqNode& node, const Inferred& input, const Scope* caller) {
     const JqNode& definition = *function.definition;
     if (std::find(called_.begin(), called_.end(), &definition) != called_.end()) return {};
     const Scope* scope = extend(&function, {.in_definition = true});
-    JqValue runs;
+    Inferred runs;
     for (std::size_t i = 0; i < definition.names.size(); ++i) {
       const std::string& name = definition.names[i];
       const bool is_variable = name.starts_with('$');
       scope =
           extend(scope, {.name = name.substr(is_variable ? 1 : 0), .argument = &node.children[i], .caller = caller});
       if (!is_variable) continue;
-      const JqValue value = follow(node.children[i], input, caller);
+      const Inferred value = follow(node.children[i], input, caller);
       runs = for_each_of(value, std::move(runs));
       scope = extend(scope, {.name = name, .value = one_of(value)});
     }
     called_.push_back(&definition);
-    JqValue result = follow(definition.children[0], input, scope);
+    Inferred result = follow(definition.children[0], input, scope);
     called_.pop_back();
     return for_each_of(runs, std::move(result));
   }
@@ -279,7 +279,7 @@ bool JqFacts::calls_function(std::string_view name) const {
 
 bool JqFacts::asks_kind() const {
   return std::any_of(reads.begin(), reads.end(),
-                     [](const JqValue& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
+                     [](const Inferred& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
 }
 
 JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs) {

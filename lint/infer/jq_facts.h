@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lint/infer/jq_value.h"
+#include "lint/infer/inferred.h"
 #include "policy/jq/syntax.h"
 
 namespace projectgate::lint {
@@ -12,27 +12,27 @@ namespace projectgate::lint {
 // What a rule does, as far as can be told from its text. The checks draw their conclusions from this.
 struct JqFacts {
   struct Access {
-    JqValue owner;
+    Inferred owner;
     std::string name;
     bool in_definition;
   };
   struct Binary {
     std::string op;
-    JqValue left;
-    JqValue right;
+    Inferred left;
+    Inferred right;
     const JqNode* right_node;
   };
   struct Call {
     std::string name;
-    JqValue input;
-    JqValue argument;  // the first, if it has one
+    Inferred input;
+    Inferred argument;  // the first, if it has one
   };
 
-  JqValue result;
+  Inferred result;
   std::vector<Access> accesses;
   std::vector<Binary> binaries;
   std::vector<Call> calls;
-  std::vector<JqValue> reads;     // every value that has a path
+  std::vector<Inferred> reads;    // every value that has a path
   bool tests_assignment = false;  // what `=` gives is taken for true or false
 
   bool calls_function(std::string_view name) const;
@@ -42,7 +42,7 @@ struct JqFacts {
 };
 
 struct JqInputs {
-  JqValue object = {};
+  Inferred object = {};
   JsonView params = {};
   const JqNode* defs = nullptr;
 };

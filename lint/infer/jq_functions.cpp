@@ -10,8 +10,8 @@ namespace {
 
 struct Invocation {
   std::string_view name;
-  const JqValue& input;
-  std::vector<JqValue> arguments;
+  const Inferred& input;
+  std::vector<Inferred> arguments;
 };
 
 // What the arguments are run on.
@@ -25,27 +25,27 @@ enum class Takes : std::uint8_t {
 
 struct Signature {
   Takes takes;
-  JqValue (*gives)(const Invocation&);
+  Inferred (*gives)(const Invocation&);
 };
 
 template <Schema::Type type>
-JqValue typed(const Invocation& /*call*/) {
+Inferred typed(const Invocation& /*call*/) {
   return value_of_type(type);
 }
 
-JqValue streamed(JqValue value) {
+Inferred streamed(Inferred value) {
   value.several = true;
   return value;
 }
 
-JqValue thinned(JqValue value) {
+Inferred thinned(Inferred value) {
   value.filtered = true;
   return value;
 }
 
 // A helper's result has a path, so that messages and `explain` can name it.
-JqValue helper_result(const Invocation& call, std::vector<const Schema*> shapes) {
-  JqValue value{.shapes = std::move(shapes), .name = std::string(call.name)};
+Inferred helper_result(const Invocation& call, std::vector<const Schema*> shapes) {
+  Inferred value{.shapes = std::move(shapes), .name = std::string(call.name)};
   if (call.input.path == ".") {
     value.path = call.name;
   } else if (!call.input.path.empty()) {
@@ -68,7 +68,7 @@ const Schema* image_reference() {
 using Signatures = std::map<std::string_view, Signature>;
 
 // `names` are "name/arity", with spaces between them.
-void declare(Signatures& table, std::string_view names, Takes takes, JqValue (*gives)(const Invocation&)) {
+void declare(Signatures& table, std::string_view names, Takes takes, Inferred (*gives)(const Invocation&)) {
   for (const auto name : split(names, ' ')) table.emplace(name, Signature{takes, gives});
 }
 
@@ -85,7 +85,7 @@ void declare_helpers(Signatures& table) {
           [](Call call) { return streamed(helper_result(call, {&plain_schema(Schema::Type::string)})); });
   declare(table, "image/0", Takes::values, [](Call call) { return helper_result(call, {image_reference()}); });
   declare(table, "quantity/0 quantity_sum/1", Takes::streams,
-          [](Call /*call*/) { return JqValue{.shapes = {&plain_schema(Schema::Type::number)}, .name = "quantity"}; });
+          [](Call /*call*/) { return Inferred{.shapes = {&plain_schema(Schema::Type::number)}, .name = "quantity"}; });
   declare(table, "in_domain/1 glob/1 changed/1", Takes::streams, typed<Schema::Type::boolean>);
 }
 
@@ -119,14 +119,14 @@ void declare_stream_functions(Signatures& table) {
   using Call = const Invocation&;
   declare(table, "select/1", Takes::values, [](Call call) { return thinned(call.input); });
   declare(table, "values/0", Takes::values, [](Call call) {
-    JqValue value = thinned(call.input);
+    Inferred value = thinned(call.input);
     value.optional = false;
     return value;
   });
   declare(table, "empty/0", Takes::values, [](Call) { return thinned(no_value()); });
   declare(table, "error/0 error/1", Takes::streams, [](Call) { return no_value(); });
   declare(table, "first/1 last/1 nth/2", Takes::streams, [](Call call) {
-    JqValue value = call.arguments.back();
+    Inferred value = call.arguments.back();
     value.several = false;
     return value;
   });
@@ -147,7 +147,7 @@ const Signatures& signatures() {
   return table;
 }
 
-JqValue input_of_argument(Takes takes, const Invocation& call) {
+Inferred input_of_argument(Takes takes, const Invocation& call) {
   if (takes == Takes::unknown) return {};
   if (takes == Takes::elements) return element_of(call.input);
   if (takes == Takes::chain && !call.arguments.empty()) return one_of(call.arguments.back());
@@ -156,7 +156,7 @@ JqValue input_of_argument(Takes takes, const Invocation& call) {
 
 }  // namespace
 
-JqValue result_of_call(std::string_view name, std::size_t arity, const JqValue& input, const ArgumentOf& argument) {
+Inferred result_of_call(std::string_view name, std::size_t arity, const Inferred& input, const ArgumentOf& argument) {
   const auto known = signatures().find(fmt::format("{}/{}", name, arity));
   const Signature signature =
       known == signatures().end() ? Signature{Takes::unknown, typed<Schema::Type::any>} : known->second;
@@ -164,7 +164,7 @@ JqValue result_of_call(std::string_view name, std::size_t arity, const JqValue& 
   for (std::size_t i = 0; i < arity; ++i) {
     call.arguments.push_back(argument(i, input_of_argument(signature.takes, call)));
   }
-  JqValue result = signature.gives(call);
+  Inferred result = signature.gives(call);
   if (signature.takes == Takes::values) {
     for (const auto& value : call.arguments) result = for_each_of(value, std::move(result));
   }

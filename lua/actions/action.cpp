@@ -21,7 +21,7 @@ std::string_view name_of(Output::Kind kind) {
 }
 
 Result<std::vector<Output>> run_action(Runner& runner, const Script& script, const Json& object, const Params& params,
-                                       const RunOptions& options) {
+                                       const ScriptOptions& options) {
   const Json result = TRY(runner.run(script, object, params, options));
   if (result.is_object()) return std::vector{TRY(make_output(Output::Kind::patch, result, script, "the result"))};
   if (!result.is_array()) {

@@ -20,7 +20,7 @@ struct Output {
 std::string_view name_of(Output::Kind kind);
 
 Result<std::vector<Output>> run_action(Runner& runner, const Script& script, const Json& object, const Params& params,
-                                       const RunOptions& options);
+                                       const ScriptOptions& options);
 
 // Whether both have one apiVersion, kind, namespace and name.
 bool is_same_object(const Json& first, const Json& second);

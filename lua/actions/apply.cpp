@@ -52,7 +52,8 @@ std::string explain_refusal(const kube::ApiError& error, const Step& step, const
 
 }  // namespace
 
-Result<void> dry_run_writes(const ApplyTarget& target, const Gate& gate, const Json& source, std::span<Write> writes) {
+Result<void> dry_run_writes(const ApplyTarget& target, const ActionGate& gate, const Json& source,
+                            std::span<Write> writes) {
   std::string version = text_at(source, {"metadata", "resourceVersion"});
   for (Write& write : writes) {
     // A dry run stores nothing, so each patch carries those before it.

@@ -15,7 +15,8 @@ struct ApplyTarget {
 
 // Sends every write as a server-side dry run. What the server refuses, or would store against the rules, becomes a
 // finding of that write. An error means that there is no answer.
-Result<void> dry_run_writes(const ApplyTarget& target, const Gate& gate, const Json& source, std::span<Write> writes);
+Result<void> dry_run_writes(const ApplyTarget& target, const ActionGate& gate, const Json& source,
+                            std::span<Write> writes);
 
 // Makes the writes in order, and marks each as applied. A patch fails if the object has changed since it was read.
 // Stops at the first failure; the error lists what was and what was not applied.

@@ -44,7 +44,7 @@ Json to_json(const OfferedAction& action) {
 }
 
 Result<std::vector<OfferedAction>> discover_actions(Runner& runner, const Catalog& catalog, const Json& object,
-                                                    const RunOptions& options) {
+                                                    const ScriptOptions& options) {
   std::map<std::string, OfferedAction> by_name;
   for (const Script& script : TRY(find_discovery_scripts(catalog, object))) {
     const Json offers = TRY(runner.run(script, object, {}, options));

@@ -25,6 +25,6 @@ Json to_json(const OfferedAction& action);
 
 // In name order. The first script to offer a name defines it.
 Result<std::vector<OfferedAction>> discover_actions(Runner& runner, const Catalog& catalog, const Json& object,
-                                                    const RunOptions& options);
+                                                    const ScriptOptions& options);
 
 }  // namespace projectgate::lua

@@ -13,7 +13,7 @@
 namespace projectgate::lua {
 namespace {
 
-Result<Request> request_for_write(const Gate& gate, const Write& write, const Json& object) {
+Result<Request> request_for_write(const ActionGate& gate, const Write& write, const Json& object) {
   const bool creates = write.kind == Output::Kind::create;
   Request request =
       TRY(request_for_manifest(creates ? Operation::create : Operation::update, object,
@@ -22,7 +22,7 @@ Result<Request> request_for_write(const Gate& gate, const Write& write, const Js
   return request;
 }
 
-std::vector<Finding> findings_for(const Gate& gate, const Request& request) {
+std::vector<Finding> findings_for(const ActionGate& gate, const Request& request) {
   if (!gate.snapshot) return {};
   Attribution attribution = gate.attribution;
   if (request.operation == Operation::create) {
@@ -32,7 +32,7 @@ std::vector<Finding> findings_for(const Gate& gate, const Request& request) {
   return decide(request, attribution, *gate.snapshot).findings;
 }
 
-void refuse_tracking_changes(const Gate& gate, Write& write) {
+void refuse_tracking_changes(const ActionGate& gate, Write& write) {
   const auto check = [&](std::string_view map, std::string_view key) {
     if (value_at(*write.before, {"metadata", map, key}) == value_at(*write.after, {"metadata", map, key})) return;
     write.refuse("tracking-id", fmt::format("an action may not change the tracking id of its object: {}", key));
@@ -58,7 +58,7 @@ bool all_allowed(std::span<const Write> writes) {
   return std::all_of(writes.begin(), writes.end(), [](const Write& write) { return write.allowed(); });
 }
 
-Result<std::vector<Write>> gate_outputs(const Gate& gate, const Json& source, std::span<const Output> outputs) {
+Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& source, std::span<const Output> outputs) {
   std::vector<Write> writes;
   std::set<std::vector<std::string>> created;
   auto patched = std::make_shared<const Json>(source);
@@ -98,7 +98,7 @@ Result<std::vector<Write>> gate_outputs(const Gate& gate, const Json& source, st
   return writes;
 }
 
-Result<void> gate_stored_object(const Gate& gate, const Json& stored, Write& write) {
+Result<void> gate_stored_object(const ActionGate& gate, const Json& stored, Write& write) {
   Write judged = write;
   judged.findings = findings_for(gate, TRY(request_for_write(gate, write, stored)));
   if (!judged.allowed()) write = std::move(judged);

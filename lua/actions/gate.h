@@ -15,7 +15,7 @@
 namespace projectgate::lua {
 
 // What an action's outputs are judged by.
-struct Gate {
+struct ActionGate {
   std::optional<Snapshot> snapshot;  // without one, only the limits on every action apply
   Attribution attribution;           // of the source object
   std::string user;
@@ -40,9 +40,9 @@ struct Write {
 bool all_allowed(std::span<const Write> writes);
 
 // One write per output. A patch is judged on top of the patches before it, since that is how it will be stored.
-Result<std::vector<Write>> gate_outputs(const Gate& gate, const Json& source, std::span<const Output> outputs);
+Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& source, std::span<const Output> outputs);
 
 // Judges what the API server would store for an allowed write, with its defaults and mutations.
-Result<void> gate_stored_object(const Gate& gate, const Json& stored, Write& write);
+Result<void> gate_stored_object(const ActionGate& gate, const Json& stored, Write& write);
 
 }  // namespace projectgate::lua

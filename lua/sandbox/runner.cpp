@@ -61,7 +61,7 @@ void handle_request(std::string_view request) {
 
 const WorkerRole lua_role("lua", handle_request);
 
-std::string make_request(const Script& script, const Json& object, const Params& params, const RunOptions& options) {
+std::string make_request(const Script& script, const Json& object, const Params& params, const ScriptOptions& options) {
   const Json settings = {
       {"params", params},
       {"libraries", script.opens_all_libraries ? Json(safe_libraries()) : Json(options.libraries)},
@@ -84,7 +84,7 @@ std::string_view describe_ending(Ending ending) {
 
 }  // namespace
 
-Result<Json> Runner::run(const Script& script, const Json& object, const Params& params, const RunOptions& options) {
+Result<Json> Runner::run(const Script& script, const Json& object, const Params& params, const ScriptOptions& options) {
   const std::string request = make_request(script, object, params, options);
   if (request.size() > limits::request_body) {
     return fail_at({script.origin}, "the script and its object are larger than the limit of 8 MiB");

@@ -16,7 +16,7 @@ namespace projectgate::lua {
 
 using Params = std::map<std::string, std::string>;
 
-struct RunOptions {
+struct ScriptOptions {
   Libraries libraries = {};
   std::optional<Timestamp> now = {};                      // the real time if unset
   std::function<void(std::string_view line)> print = {};  // gets what the script prints, even if it then fails
@@ -26,7 +26,7 @@ struct RunOptions {
 class Runner {
  public:
   // The value that the script returns. An error names the script and, if it is known, the line.
-  Result<Json> run(const Script& script, const Json& object, const Params& params, const RunOptions& options);
+  Result<Json> run(const Script& script, const Json& object, const Params& params, const ScriptOptions& options);
 
  private:
   std::optional<Worker> worker_;

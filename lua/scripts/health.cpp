@@ -7,7 +7,7 @@
 
 namespace projectgate::lua {
 
-Result<Health> assess_health(Runner& runner, const Script& script, const Json& object, const RunOptions& options) {
+Result<Health> assess_health(Runner& runner, const Script& script, const Json& object, const ScriptOptions& options) {
   const Json result = TRY(runner.run(script, object, {}, options));
   if (!result.is_null() && !result.is_structured()) {
     return fail_at({script.origin}, "the script returned a {}; return a table with status and message",

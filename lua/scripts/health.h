@@ -14,6 +14,6 @@ struct Health {
   bool operator==(const Health&) const = default;
 };
 
-Result<Health> assess_health(Runner& runner, const Script& script, const Json& object, const RunOptions& options);
+Result<Health> assess_health(Runner& runner, const Script& script, const Json& object, const ScriptOptions& options);
 
 }  // namespace projectgate::lua

@@ -19,7 +19,7 @@ namespace {
 constexpr Timestamp default_clock{std::chrono::seconds(1893553445)};
 constexpr Timestamp other_clock{std::chrono::seconds(1939480058)};
 
-RunOptions options_at(const CaseContext& context, Timestamp fallback) {
+ScriptOptions options_at(const CaseContext& context, Timestamp fallback) {
   return {.libraries = context.libraries, .now = context.now.value_or(fallback)};
 }
 

@@ -66,7 +66,7 @@ void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& 
 PackedWriter run_message(const Request& request, const RuleBatch& batch, const BatchNeeds& needs) {
   PackedWriter out;
   out.put(JqMessage::run);
-  out.put(RunOptions{batch.want_values, request.is_secret()});
+  out.put(ReplyOptions{batch.want_values, request.is_secret()});
   request.subject().pack(out, needs.object);
   (needs.reads(RuleVariable::old_object) ? request.old_object : JsonView()).pack(out, needs.old_object);
   out.put_text(name_of(request.operation));

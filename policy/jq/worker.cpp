@@ -64,13 +64,13 @@ RuleResult rule_error(std::string cause) {
 }
 
 // What an invalid value says: an error, or nothing at the end of the outputs.
-std::optional<RuleResult> raised_error(const JqValue& output, RunOptions options) {
+std::optional<RuleResult> raised_error(const JqValue& output, ReplyOptions options) {
   if (output.kind() != JV_KIND_INVALID || jv_invalid_has_msg(output.copy()) == 0) return std::nullopt;
   if (options.hide_errors != 0) return rule_error("jq raised an error, not shown because it may quote the Secret");
   return rule_error(shortened(JqValue(jv_invalid_get_msg(output.copy())).to_text(), 300));
 }
 
-RuleResult take_boolean(jq_state* program, RunOptions options) {
+RuleResult take_boolean(jq_state* program, ReplyOptions options) {
   const JqValue first(jq_next(program));
   if (auto error = raised_error(first, options)) return *error;
   if (first.kind() == JV_KIND_INVALID) return rule_error("it gave no result, not one true or false");
@@ -84,7 +84,7 @@ RuleResult take_boolean(jq_state* program, RunOptions options) {
   return rule_error(fmt::format("its result is of type {}, not true or false", jv_kind_name(first.kind())));
 }
 
-RuleResult take_values(jq_state* program, RunOptions options) {
+RuleResult take_values(jq_state* program, ReplyOptions options) {
   JqValue values(jv_array());
   while (true) {
     JqValue output(jq_next(program));
@@ -114,7 +114,7 @@ class RuleInput {
     set(RuleVariable::params, unpack_value(in));
   }
 
-  RuleResult run(RuleAddress address, RunOptions options) {
+  RuleResult run(RuleAddress address, ReplyOptions options) {
     const auto found = loaded_programs.find(address.program);
     if (found == loaded_programs.end()) return rule_error("the rule is not loaded");
     jq_state* program = found->second.get();
@@ -141,7 +141,7 @@ void reply_with(const RuleResult& result) {
 }
 
 void run_chains(PackedReader& in) {
-  const auto options = in.take<RunOptions>();
+  const auto options = in.take<ReplyOptions>();
   RuleInput input(in);
   std::uint32_t chains_to_skip = 0;
   for (std::uint32_t chains = in.take_count(); chains > 0; --chains) {

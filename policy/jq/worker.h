@@ -8,14 +8,14 @@
 //
 //   compile  count, ids of programs to forget; id; the program's text
 //            -> nothing, or the text of the compiler's first error
-//   run      RunOptions; object; old object; operation, user; count, groups; namespace; count of chains, each:
+//   run      ReplyOptions; object; old object; operation, user; count, groups; namespace; count of chains, each:
 //              whether new variables follow (project, app, params); stop_early; skip_if_holds; count, RuleAddresses
 //            -> for each rule in turn, a RuleResult's kind and text
 namespace projectgate {
 
 enum class JqMessage : std::uint8_t { compile, run };
 
-struct RunOptions {
+struct ReplyOptions {
   std::uint8_t want_values;
   std::uint8_t hide_errors;
 };

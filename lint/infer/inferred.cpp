@@ -1,4 +1,4 @@
-#include "lint/infer/jq_value.h"
+#include "lint/infer/inferred.h"
 
 #include <algorithm>
 #include <cctype>
@@ -9,11 +9,11 @@ namespace {
 // Enough for the checks, and a bound on what a rule that doubles its values at each step can cost.
 constexpr std::size_t most_texts = 32;
 
-void add_shape(JqValue& value, const Schema* shape) {
+void add_shape(Inferred& value, const Schema* shape) {
   if (std::find(value.shapes.begin(), value.shapes.end(), shape) == value.shapes.end()) value.shapes.push_back(shape);
 }
 
-void add_text(JqValue& value, std::string_view text) {
+void add_text(Inferred& value, std::string_view text) {
   if (value.texts.size() < most_texts) value.texts.emplace_back(text);
 }
 
@@ -28,8 +28,8 @@ std::string subscriptable(std::string_view path) {
   return std::string(path) + (is_helper ? " | ." : "");
 }
 
-JqValue part_of(const JqValue& whole) {
-  return {.shapes = {}, .parent = std::make_shared<const JqValue>(whole)};
+Inferred part_of(const Inferred& whole) {
+  return {.shapes = {}, .parent = std::make_shared<const Inferred>(whole)};
 }
 
 const Schema* field_shape(const Schema& shape, std::string_view name) {
@@ -41,45 +41,45 @@ const Schema* field_shape(const Schema& shape, std::string_view name) {
 
 }  // namespace
 
-bool JqValue::is(Schema::Type type) const {
+bool Inferred::is(Schema::Type type) const {
   return may_be(type) && std::all_of(shapes.begin(), shapes.end(), [&](const Schema* shape) {
            return shape->type == type || shape->type == Schema::Type::null;
          });
 }
 
-bool JqValue::may_be(Schema::Type type) const {
+bool Inferred::may_be(Schema::Type type) const {
   return std::any_of(shapes.begin(), shapes.end(), [&](const Schema* shape) { return shape->type == type; });
 }
 
-std::string JqValue::quoted() const {
+std::string Inferred::quoted() const {
   return path.empty() ? "the value" : "`" + path + "`";
 }
 
-JqValue value_of_type(Schema::Type type) {
+Inferred value_of_type(Schema::Type type) {
   return {.shapes = {&plain_schema(type)}};
 }
 
-JqValue array_of(JqValue element) {
-  JqValue array = value_of_type(Schema::Type::array);
-  array.element = std::make_shared<const JqValue>(one_of(std::move(element)));
+Inferred array_of(Inferred element) {
+  Inferred array = value_of_type(Schema::Type::array);
+  array.element = std::make_shared<const Inferred>(one_of(std::move(element)));
   return array;
 }
 
-JqValue no_value() {
+Inferred no_value() {
   return {.shapes = {}};
 }
 
-JqValue either(const JqValue& one, const JqValue& other) {
+Inferred either(const Inferred& one, const Inferred& other) {
   // `(.spec.volumes // [])` still goes by its path; a choice between two paths has none.
-  JqValue value = one.shapes.empty() || (one.path.empty() && !other.path.empty()) ? other : one;
+  Inferred value = one.shapes.empty() || (one.path.empty() && !other.path.empty()) ? other : one;
   if (!one.path.empty() && !other.path.empty() && one.path != other.path) value = no_value();
   value.texts.clear();
-  for (const JqValue* side : {&one, &other}) {
+  for (const Inferred* side : {&one, &other}) {
     for (const Schema* shape : side->shapes) add_shape(value, shape);
     for (const auto& text : side->texts) add_text(value, text);
   }
   if (one.element || other.element) {
-    value.element = std::make_shared<const JqValue>(either(element_of(one), element_of(other)));
+    value.element = std::make_shared<const Inferred>(either(element_of(one), element_of(other)));
   }
   value.optional = one.optional || other.optional;
   value.several = one.several || other.several;
@@ -87,27 +87,27 @@ JqValue either(const JqValue& one, const JqValue& other) {
   return value;
 }
 
-JqValue for_each_of(const JqValue& source, JqValue value) {
+Inferred for_each_of(const Inferred& source, Inferred value) {
   value.several |= source.several;
   value.filtered |= source.filtered;
   return value;
 }
 
-JqValue one_of(JqValue value) {
+Inferred one_of(Inferred value) {
   value.several = false;
   value.filtered = false;
   return value;
 }
 
-bool lacks_field(const JqValue& value, std::string_view name) {
+bool lacks_field(const Inferred& value, std::string_view name) {
   const auto is_value = [](const Schema* shape) { return shape->type != Schema::Type::null; };
   const auto has_field = [&](const Schema* shape) { return field_shape(*shape, name) != nullptr; };
   return std::any_of(value.shapes.begin(), value.shapes.end(), is_value) &&
          std::none_of(value.shapes.begin(), value.shapes.end(), has_field);
 }
 
-JqValue field_of(const JqValue& value, std::string_view name) {
-  JqValue field = part_of(value);
+Inferred field_of(const Inferred& value, std::string_view name) {
+  Inferred field = part_of(value);
   field.name = name;
   if (!value.path.empty()) field.path = path_to_field(value.path, name);
   for (const Schema* shape : value.shapes) {
@@ -117,16 +117,16 @@ JqValue field_of(const JqValue& value, std::string_view name) {
     const auto declared = shape->fields.find(name);
     field.optional |= declared == shape->fields.end() ? found->type != Schema::Type::any : declared->second.optional;
   }
-  if (field.shapes.empty()) field.shapes = JqValue{}.shapes;
+  if (field.shapes.empty()) field.shapes = Inferred{}.shapes;
   field.constant = value.constant[name];
   if (field.constant.is_string()) add_text(field, field.constant.text());
   return field;
 }
 
-JqValue element_of(const JqValue& value, std::string_view subscript) {
+Inferred element_of(const Inferred& value, std::string_view subscript) {
   if (value.element) return *value.element;
   if (value.shapes.empty()) return no_value();
-  JqValue element = part_of(value);
+  Inferred element = part_of(value);
   element.name = value.name;
   if (!value.path.empty() && !subscript.empty()) element.path = subscriptable(value.path).append(subscript);
   for (const Schema* shape : value.shapes) {

@@ -11,18 +11,18 @@
 namespace projectgate::lint {
 
 // What is known of an expression's outputs without running it. By default: one value, which may be anything.
-struct JqValue {
+struct Inferred {
   std::vector<const Schema*> shapes = {&plain_schema(Schema::Type::any)};  // it has one of these
   std::string path = {};  // an expression that gives it; empty if it is computed
   std::string name = {};  // the last field or helper in that path
-  std::shared_ptr<const JqValue> parent = {};
-  std::shared_ptr<const JqValue> element = {};  // of an array that the rule builds
-  std::vector<std::string> texts = {};          // strings that it may be, from the rule or its params
-  JsonView constant = {};                       // the part of `$params` that it is
-  bool optional = false;                        // it is a field that an object may lack
-  bool several = false;                         // there may be more outputs than one
-  bool filtered = false;                        // there may be none, on account of `select` or `empty`
-  bool assigned = false;                        // it is what `=` gives
+  std::shared_ptr<const Inferred> parent = {};
+  std::shared_ptr<const Inferred> element = {};  // of an array that the rule builds
+  std::vector<std::string> texts = {};           // strings that it may be, from the rule or its params
+  JsonView constant = {};                        // the part of `$params` that it is
+  bool optional = false;                         // it is a field that an object may lack
+  bool several = false;                          // there may be more outputs than one
+  bool filtered = false;                         // there may be none, on account of `select` or `empty`
+  bool assigned = false;                         // it is what `=` gives
 
   // Whether it is sure to be of that type, unless it is null.
   bool is(Schema::Type type) const;
@@ -31,21 +31,21 @@ struct JqValue {
   std::string quoted() const;
 };
 
-JqValue value_of_type(Schema::Type type);
-JqValue array_of(JqValue element);
+Inferred value_of_type(Schema::Type type);
+Inferred array_of(Inferred element);
 // What `error` and `empty` give.
-JqValue no_value();
-JqValue either(const JqValue& one, const JqValue& other);
+Inferred no_value();
+Inferred either(const Inferred& one, const Inferred& other);
 // `value`, with as many outputs as it has when it is run once for each of `source`'s.
-JqValue for_each_of(const JqValue& source, JqValue value);
+Inferred for_each_of(const Inferred& source, Inferred value);
 // One of `value`'s outputs.
-JqValue one_of(JqValue value);
+Inferred one_of(Inferred value);
 
 // Whether it is sure that `value` has no such field.
-bool lacks_field(const JqValue& value, std::string_view name);
-JqValue field_of(const JqValue& value, std::string_view name);
+bool lacks_field(const Inferred& value, std::string_view name);
+Inferred field_of(const Inferred& value, std::string_view name);
 // One item of an array or one field of an object. `subscript` is how the path goes on: "[]", "[0]", or "" if unknown.
-JqValue element_of(const JqValue& value, std::string_view subscript = "[]");
+Inferred element_of(const Inferred& value, std::string_view subscript = "[]");
 
 // How jq spells the field `name` of `path`.
 std::string path_to_field(std::string_view path, std::string_view name);

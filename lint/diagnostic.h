@@ -18,16 +18,16 @@ constexpr std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : "warning";
 }
 
-struct Problem {
+struct Diagnostic {
   std::string code;  // stable: docs/ci/lint.md lists them
   Severity severity = Severity::error;
   std::string message;  // starts with the field's path, and ends with the fix
   Location where;
 
-  bool operator==(const Problem&) const = default;
+  bool operator==(const Diagnostic&) const = default;
 };
 
 // Each once, by file and line.
-std::vector<Problem> in_source_order(std::vector<Problem> problems);
+std::vector<Diagnostic> in_source_order(std::vector<Diagnostic> problems);
 
 }  // namespace projectgate::lint

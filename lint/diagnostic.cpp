@@ -1,4 +1,4 @@
-#include "lint/problem.h"
+#include "lint/diagnostic.h"
 
 #include <algorithm>
 #include <set>
@@ -6,12 +6,12 @@
 
 namespace projectgate::lint {
 
-std::vector<Problem> in_source_order(std::vector<Problem> problems) {
+std::vector<Diagnostic> in_source_order(std::vector<Diagnostic> problems) {
   std::set<std::tuple<std::string, int, std::string>> seen;
-  std::erase_if(problems, [&](const Problem& problem) {
+  std::erase_if(problems, [&](const Diagnostic& problem) {
     return !seen.emplace(problem.where.file, problem.where.line, problem.message).second;
   });
-  std::stable_sort(problems.begin(), problems.end(), [](const Problem& a, const Problem& b) {
+  std::stable_sort(problems.begin(), problems.end(), [](const Diagnostic& a, const Diagnostic& b) {
     return std::tie(a.where.file, a.where.line) < std::tie(b.where.file, b.where.line);
   });
   return problems;
