@@ -25,7 +25,7 @@ std::string html_opening() {
 std::string html_entry(const Judgement& judgement, bool /*is_first*/) {
   const char* const tone = !judgement.allowed ? "denied" : judgement.findings.empty() ? "allowed" : "flagged";
   std::string row = markup(R"(<tr><td class="{}">{}</td><td>{}<small>{}</small></td>)", tone, status_of(judgement),
-                           describe(judgement), judgement.api_version);
+                           judgement.title, judgement.api_version());
   row += markup("<td>{}<small>project {}</small></td><td>", judgement.app, judgement.project);
   for (const auto& finding : judgement.findings) {
     row += markup("<p>{}<small>{} {} ({}{})</small></p>", finding.message, finding.policy, finding.rule,

@@ -10,10 +10,8 @@ std::string json_opening() {
 }
 
 std::string json_entry(const Judgement& judgement, bool is_first) {
-  Json entry = {{"apiVersion", judgement.api_version},   {"kind", judgement.kind},
-                {"namespace", judgement.namespace_name}, {"name", judgement.name},
-                {"project", judgement.project},          {"app", judgement.app},
-                {"allowed", judgement.allowed},          {"findings", to_json(judgement.findings)}};
+  Json entry = to_json(judgement);
+  entry.update({{"apiVersion", judgement.api_version()}, {"project", judgement.project}, {"app", judgement.app}});
   if (judgement.change) entry["change"] = name_of(*judgement.change);
   return (is_first ? " " : ",") + to_text(entry) + "\n";
 }

@@ -16,11 +16,6 @@ std::string_view name_of(Change change) {
   return "none";
 }
 
-std::string describe(const Judgement& judgement) {
-  return fmt::format("{} {}{}{}", judgement.kind, judgement.namespace_name, judgement.namespace_name.empty() ? "" : "/",
-                     judgement.name);
-}
-
 std::string status_of(const Judgement& judgement) {
   if (judgement.change == Change::newly_denied) return "newly denied";
   if (judgement.change == Change::newly_allowed) return "newly allowed";

@@ -22,23 +22,13 @@ enum class Change : std::uint8_t {
 
 std::string_view name_of(Change change);
 
-// The verdict on one object, for one Application that manages it. It holds nothing of the object but its name.
-struct Judgement {
-  std::string api_version;
-  std::string kind;
-  std::string namespace_name;
-  std::string name;
-  std::string project;
-  std::string app;  // "name", or "namespace/name" outside Argo CD's namespace
-  bool allowed = true;
-  std::vector<Finding> findings = {};
+// The verdict on one object, for one Application that manages it.
+struct Judgement : JudgedObject {
   std::optional<Change> change = {};  // only with proposed policies
 
   bool is_noteworthy() const { return !findings.empty() || change.value_or(Change::none) != Change::none; }
 };
 
-// "Deployment team-a/web".
-std::string describe(const Judgement& judgement);
 // "denied", "flagged" (allowed, with findings), "allowed", "newly denied" and so on.
 std::string status_of(const Judgement& judgement);
 

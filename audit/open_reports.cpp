@@ -23,7 +23,7 @@ std::string_view result_word(const Finding& finding) {
 }
 
 Json result_of(const Judgement& judgement, const Finding& finding) {
-  Json resource = {{"apiVersion", judgement.api_version}, {"kind", judgement.kind}, {"name", judgement.name}};
+  Json resource = {{"apiVersion", judgement.api_version()}, {"kind", judgement.kind}, {"name", judgement.name}};
   if (!judgement.namespace_name.empty()) resource["namespace"] = judgement.namespace_name;
   return {{"source", "projectgate"},
           {"policy", finding.policy.empty() ? "projectgate" : finding.policy},

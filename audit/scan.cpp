@@ -4,7 +4,7 @@
 
 #include "kube/discovery.h"
 #include "kube/list.h"
-#include "policy/attribution/managing.h"
+#include "policy/attribution/identity.h"
 #include "policy/decide.h"
 #include "policy/model/glob.h"
 
@@ -43,7 +43,7 @@ Result<JsonView> as_admission_sees_it(const kube::Resource& resource, const Json
                                      json_quoted(resource.kind), std::string_view(text).substr(1)));
 }
 
-Change change_between(const Verdict& before, const Verdict& after) {
+Change change_between(const JudgedObject& before, const JudgedObject& after) {
   if (before.allowed != after.allowed) return after.allowed ? Change::newly_allowed : Change::newly_denied;
   const auto same = [](const Finding& a, const Finding& b) {
     return std::tie(a.policy, a.rule, a.outcome, a.mode) == std::tie(b.policy, b.rule, b.outcome, b.mode);
@@ -93,24 +93,12 @@ class Scanner {
     summary_.gaps.push_back({qualified_kind(resource), listed.error().message, listed.error().status == 403});
   }
 
-  Request unchanged_update(const kube::Resource& resource, const JsonView& item) const {
-    return {.operation = Operation::update,
-            .group = resource.group,
-            .version = resource.version,
-            .kind = resource.kind,
-            .resource = resource.plural,
-            .name = std::string(item["metadata"]["name"].text()),
-            .namespace_name = std::string(item["metadata"]["namespace"].text()),
-            .user = fmt::format("system:serviceaccount:{}:argocd-application-controller",
-                                snapshots_.current.options.argocd_namespace),
-            .old_object = item};
-  }
-
   void scan_object(const kube::Resource& resource, const JsonView& item) {
-    Request request = unchanged_update(resource, item);
-    const std::string& exempt = snapshots_.current.options.own_namespace;
-    if (!exempt.empty() && request.namespace_name == exempt) return;
-    auto managers = managing(request, snapshots_.current);
+    const GateOptions& gate = snapshots_.current.options;
+    const JsonView metadata = item["metadata"];
+    const ObjectKey key{resource.group, resource.kind, metadata["namespace"].text(), metadata["name"].text()};
+    if (!gate.own_namespace.empty() && key.namespace_name == gate.own_namespace) return;
+    auto managers = managers_of(item, key, snapshots_.current);
     std::erase_if(managers, [&](const Candidate& manager) {
       return !options_.projects.empty() && !any_glob_matches(options_.projects, manager.project);
     });
@@ -118,30 +106,23 @@ class Scanner {
 
     const auto object = as_admission_sees_it(resource, item);
     if (!object) {
-      summary_.gaps.push_back({describe(request), object.error().message});
+      summary_.gaps.push_back({describe(key), object.error().message});
       return;
     }
-    request.object = request.old_object = *object;
+    const Request request = make_request(Operation::update, *object, *object,
+                                         complete_actor(options_.actor, Role::controller, gate.argocd_namespace));
     for (const auto& manager : managers) {
-      const Judgement judgement = judge(request, resource, manager);
+      const Judgement judgement = judgement_of(request, attributed_to(manager));
       summary_.count(judgement);
       if (options_.on_judgement) options_.on_judgement(judgement);
     }
   }
 
-  Judgement judge(const Request& request, const kube::Resource& resource, const Candidate& manager) const {
-    Judgement judgement{resource.api_version(), resource.kind,   request.namespace_name,
-                        request.name,           manager.project, manager.app};
-    const Attribution attribution = attributed_to(manager);
-    Verdict verdict = decide(request, attribution, snapshots_.current);
-    if (snapshots_.proposed) {
-      Verdict proposed = decide(request, attribution, *snapshots_.proposed);
-      judgement.change = change_between(verdict, proposed);
-      verdict = std::move(proposed);
-    }
-    judgement.allowed = verdict.allowed;
-    judgement.findings = std::move(verdict.findings);
-    return judgement;
+  Judgement judgement_of(const Request& request, const Attribution& attribution) const {
+    const JudgedObject current = judge(request, attribution, &snapshots_.current);
+    if (!snapshots_.proposed) return {current};
+    const JudgedObject proposed = judge(request, attribution, &*snapshots_.proposed);
+    return {proposed, change_between(current, proposed)};
   }
 
   const kube::Client& client_;

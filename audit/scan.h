@@ -20,6 +20,7 @@ struct Progress {
 struct ScanOptions {
   std::vector<std::string> projects = {};       // globs; empty: all
   std::vector<std::string> skipped_kinds = {};  // globs of "Kind" or "Kind.group"
+  Actor actor = {};                             // see complete_actor()
   std::function<void(const Judgement&)> on_judgement = {};
   std::function<void(const Progress&)> on_progress = {};
 };

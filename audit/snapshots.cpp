@@ -1,41 +1,32 @@
 #include "audit/snapshots.h"
 
-#include <set>
+#include <algorithm>
 
-#include "base/text.h"
 #include "live/cluster_snapshot.h"
+#include "policy/model/kinds.h"
+#include "policy/model/refuse_problems.h"
 
 namespace projectgate::audit {
 namespace {
 
-// Empty for a document that decides nothing.
-std::string policy_key(const Document& document) {
-  const std::string kind = text_at(document.value(), {"kind"});
-  const std::string name = text_at(document.value(), {"metadata", "name"});
-  const bool decides = kind == "AppProject" || kind == "ProjectPolicy" || (kind == "ConfigMap" && name == "argocd-cm");
-  return decides ? kind + "/" + name : "";
-}
-
 Result<Snapshot> proposed_snapshot(std::vector<Document> documents, std::span<const Document> proposal,
                                    const GateOptions& options, const std::shared_ptr<RuleEngine>& engine) {
-  std::set<std::string> replaced;
-  std::set<std::string> files;
-  for (const auto& document : proposal) {
-    replaced.insert(policy_key(document));
-    files.insert(document.where.file);
-  }
-  replaced.erase("");
-  if (replaced.empty()) return fail("-p names no AppProject and no ProjectPolicy");
-  std::erase_if(documents, [&](const Document& document) { return replaced.contains(policy_key(document)); });
-  documents.insert(documents.end(), proposal.begin(), proposal.end());
+  const auto decides = [](const Document& each) {
+    return is_app_project(each.value()) || is_project_policy(each.value()) || is_argocd_cm(each.value());
+  };
+  if (std::ranges::none_of(proposal, decides)) return fail("-p names no AppProject and no ProjectPolicy");
+  // Loaded alone first, to tell its problems from the cluster's, and since a misplaced policy replaces nothing.
+  const Snapshot alone = TRY(make_snapshot(proposal, options, engine));
+  TRY(refuse_problems(alone.projects->problems()));
 
-  Snapshot snapshot = TRY(make_snapshot(documents, options, engine));
-  std::vector<std::string> problems;
-  for (const auto& problem : snapshot.projects->problems()) {
-    if (files.contains(problem.where.file)) problems.push_back(describe(Error{problem.message, problem.where}));
-  }
-  if (!problems.empty()) return fail("{}", join(problems, "\n"));
-  return snapshot;
+  std::erase_if(documents, [&](const Document& document) {
+    const std::string name = text_at(document.value(), {"metadata", "name"});
+    if (is_app_project(document.value())) return alone.projects->find(name) != nullptr;
+    return is_project_policy(document.value()) &&
+           std::ranges::count(alone.projects->policies(), name, &Policy::name) > 0;
+  });
+  documents.insert(documents.end(), proposal.begin(), proposal.end());  // of two argocd-cm, the last one counts
+  return make_snapshot(documents, options, engine);
 }
 
 }  // namespace

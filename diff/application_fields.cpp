@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "policy/model/kinds.h"
 
 namespace projectgate::diff {
 namespace {
@@ -59,10 +60,6 @@ Result<void> check_object_name(const std::string& name, std::string_view path) {
 
 }  // namespace
 
-bool is_application(const Json& object) {
-  return text_at(object, {"kind"}) == "Application" && text_at(object, {"apiVersion"}).starts_with("argoproj.io/");
-}
-
 Result<Json> complete_application(const Json& object, const std::string& default_namespace) {
   if (!is_application(object)) return fail("expected kind Application, of apiVersion argoproj.io/v1alpha1");
   TRY(check_shape(object, TRY(parse_json(identity_shape)), ""));
@@ -73,6 +70,20 @@ Result<Json> complete_application(const Json& object, const std::string& default
   TRY(check_object_name(text_at(application, {"metadata", "namespace"}), "metadata.namespace"));
   TRY(check_object_name(text_at(application, {"spec", "project"}), "spec.project"));
   return application;
+}
+
+Result<std::map<std::string, Json>> applications_among(std::span<const Document> documents,
+                                                       const std::string& default_namespace) {
+  std::map<std::string, Json> applications;
+  for (const Document& document : documents) {
+    if (!is_application(document.value())) continue;
+    const auto application = complete_application(document.value(), default_namespace);
+    if (!application) return fail_at(document.where, "{}", application.error().message);
+    if (!applications.emplace(qualified_name(*application), *application).second) {
+      return fail_at(document.where, "a second Application named {}; keep one", qualified_name(*application));
+    }
+  }
+  return applications;
 }
 
 Application summary_of(const Json& application) {

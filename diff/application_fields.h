@@ -1,19 +1,23 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 
+#include "base/json/document.h"
 #include "base/json/json.h"
 #include "policy/applications/application.h"
 
 // Reading an Application that no API server has checked.
 namespace projectgate::diff {
 
-bool is_application(const Json& object);
-
 // `object`, with the namespace and the project that it gets by default. Fails if it is no Application, or if its name
 // could be read as a path or a pattern.
 Result<Json> complete_application(const Json& object, const std::string& default_namespace);
+
+// The Applications among `documents`, completed, by "namespace/name".
+Result<std::map<std::string, Json>> applications_among(std::span<const Document> documents,
+                                                       const std::string& default_namespace);
 
 Application summary_of(const Json& application);
 // "namespace/name".

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
-#include "base/compare/object_diff.h"
+#include "base/compare/secret_mask.h"
 #include "base/text.h"
 #include "diff/access/authorize.h"
 #include "diff/application_fields.h"
 #include "diff/compare.h"
 #include "diff/render/render.h"
+#include "policy/attribution/identity.h"
+#include "policy/model/kinds.h"
 
 namespace projectgate::diff {
 namespace {
@@ -19,7 +21,7 @@ constexpr std::size_t shortest_guarded_value = 8;
 
 // A value with a line break in it can make a chart print a Secret's data as part of some other kind of object.
 // What the live side shows openly is left alone: a mask over it would tell that it is also in a Secret.
-void mask_secret_data(const Rendering& live, ValueMask& mask) {
+void mask_secret_data(const Rendering& live, SecretMask& mask) {
   std::string open_text;
   for (const auto& manifest : live.manifests) open_text += to_text(mask_secret(manifest.value()));
   for (const auto& manifest : live.manifests) {
@@ -106,7 +108,7 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
                       std::shared_ptr<const Json> ChildApplication::*side, ApplicationPreview& preview) {
   for (const auto& [identity, manifest] : objects) {
     if (!is_application(manifest.value())) continue;
-    const std::string& namespace_name = std::get<0>(identity);
+    const std::string& namespace_name = identity.namespace_name;
     auto child =
         complete_application(manifest.value(), namespace_name.empty() ? context.argocd_namespace : namespace_name);
     if (child) {
@@ -118,7 +120,7 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
 }
 
 Result<void> compare_sides(const Context& context, const Json& live, const Rendering& before, const Json& proposed,
-                           const Rendering& after, const ValueMask& mask, ApplicationPreview& preview) {
+                           const Rendering& after, const SecretMask& mask, ApplicationPreview& preview) {
   const Application current = located(context, live.is_null() ? proposed : live);
   const Application next = located(context, proposed.is_null() ? live : proposed);
   Scopes scopes = context.scopes;
@@ -137,7 +139,15 @@ Result<void> compare_sides(const Context& context, const Json& live, const Rende
   if (current.cluster != next.cluster)
     warnings.emplace_back("it moves to another cluster, which the diff does not show");
   const bool moved = current.project != next.project || current.cluster != next.cluster;
-  return compare({old_objects, new_objects, scopes, next, context.snapshot.get(), moved, mask}, preview.report);
+  const Actor actor = complete_actor(context.actor, Role::controller, context.argocd_namespace);
+  return compare({.live = old_objects,
+                  .proposed = new_objects,
+                  .requests = {.scopes = scopes, .actor = actor},
+                  .application = next,
+                  .snapshot = context.snapshot.get(),
+                  .moved = moved,
+                  .mask = mask},
+                 preview.report);
 }
 
 }  // namespace

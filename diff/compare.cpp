@@ -4,51 +4,44 @@
 
 #include "base/compare/object_diff.h"
 #include "policy/decide.h"
-#include "policy/offline/manifest.h"
 
 namespace projectgate::diff {
 namespace {
 
-std::string identity_title(const ObjectIdentity& identity) {
-  const auto& [namespace_name, kind, group, name, count] = identity;
-  return fmt::format("{} {}{}{}", kind, namespace_name, namespace_name.empty() ? "" : "/", name);
-}
-
-Result<Verdict> judge(const Comparison& comparison, const ObjectIdentity& identity, const Json& before,
-                      const Json& after) {
-  if (comparison.snapshot == nullptr) return Verdict();
+Result<JudgedObject> judge_change(const Comparison& comparison, const Json& before, const Json& after) {
+  if (comparison.snapshot == nullptr) return JudgedObject();
   const Operation operation =
       before.is_null() ? Operation::create : (after.is_null() ? Operation::remove : Operation::update);
-  Request request = TRY(request_for_manifest(operation, after.is_null() ? before : after,
-                                             operation == Operation::update ? &before : nullptr, comparison.scopes,
-                                             std::get<0>(identity)));
+  const Request request = TRY(comparison.requests.build(operation, after.is_null() ? before : after, &before));
   const Application& app = comparison.application;
-  const std::string& argocd_namespace = comparison.snapshot->options.argocd_namespace;
-  request.user = fmt::format("system:serviceaccount:{}:argocd-application-controller", argocd_namespace);
-  const std::string name = app.namespace_name == argocd_namespace ? app.name : app.namespace_name + "/" + app.name;
-  return decide(request, attributed_to({app.project, name, app.cluster}), *comparison.snapshot);
+  const std::string name = app_name(app, comparison.snapshot->options.argocd_namespace);
+  return judge(request, attributed_to({app.project, name, app.cluster}), comparison.snapshot);
 }
 
 Result<void> compare_object(const Comparison& comparison, const ObjectIdentity& identity, const Json& before,
                             const Json& after, ApplicationReport& report) {
   const bool unchanged = before == after;
   if (unchanged && !comparison.moved) return {};
-  Verdict verdict = TRY(judge(comparison, identity, before, after));
-  report.allowed = report.allowed && verdict.allowed;
+  JudgedObject judged = TRY(judge_change(comparison, before, after));
+  report.allowed = report.allowed && judged.allowed;
   if (unchanged) {
-    for (const auto& finding : verdict.findings) {
-      report.warnings.push_back(fmt::format("{} is unchanged, but: {}", identity_title(identity), describe(finding)));
+    for (const auto& finding : judged.findings) {
+      report.warnings.push_back(fmt::format("{} is unchanged, but: {}", describe(identity.key()), describe(finding)));
     }
     return {};
   }
-  const auto& [namespace_name, kind, group, name, count] = identity;
-  const ValueMask& mask = comparison.mask;
-  for (auto& finding : verdict.findings) finding.message = mask.applied_to(finding.message);
-  std::string diff = diff_objects(before, after, mask.applied_to(identity_title(identity)),
-                                  [&](const Json& side) { return mask.applied_within(side); });
-  report.changes.push_back({before.is_null() ? "add" : (after.is_null() ? "remove" : "modify"), mask.applied_to(group),
-                            mask.applied_to(kind), mask.applied_to(namespace_name), mask.applied_to(name),
-                            std::move(diff), verdict.allowed, std::move(verdict.findings)});
+
+  const SecretMask& mask = comparison.mask;
+  judged.group = mask.applied_to(identity.group);
+  judged.kind = mask.applied_to(identity.kind);
+  judged.namespace_name = mask.applied_to(identity.namespace_name);
+  judged.name = mask.applied_to(identity.name);
+  judged.title = mask.applied_to(describe(identity.key()));
+  for (auto& finding : judged.findings) finding.message = mask.applied_to(finding.message);
+  std::string diff =
+      diff_objects(before, after, judged.title, [&](const Json& side) { return mask.applied_within(side, Json()); });
+  report.changes.push_back(
+      {std::move(judged), before.is_null() ? "add" : (after.is_null() ? "remove" : "modify"), std::move(diff)});
   return {};
 }
 
@@ -66,29 +59,30 @@ Result<ObjectsByIdentity> identify(const std::vector<Document>& manifests, const
     if (namespace_name.empty()) namespace_name = default_namespace;
     if (!scopes.is_namespaced(group, kind).value_or(true)) namespace_name.clear();
 
-    ObjectIdentity identity = {namespace_name, kind, group, text_at(object, {"metadata", "name"}), 0};
-    if (std::string& name = std::get<3>(identity); name.empty()) {
-      name = text_at(object, {"metadata", "generateName"});
-      if (name.empty()) return fail_at(manifest.where, "a {} has no string as metadata.name", kind);
-      const int count = ++generated[identity];
-      std::get<4>(identity) = count;
+    ObjectIdentity identity = {namespace_name, kind, group, text_at(object, {"metadata", "name"})};
+    if (identity.name.empty()) {
+      identity.name = text_at(object, {"metadata", "generateName"});
+      if (identity.name.empty()) return fail_at(manifest.where, "a {} has no string as metadata.name", kind);
+      identity.count = ++generated[identity];
     }
     if (!objects.insert_or_assign(identity, manifest).second) {
-      warnings.push_back(identity_title(identity) + " is rendered more than once; the last one counts");
+      warnings.push_back(describe(identity.key()) + " is rendered more than once; the last one counts");
     }
   }
   return objects;
 }
 
-Result<void> compare(const Comparison& comparison, ApplicationReport& report) {
+Result<void> compare(Comparison comparison, ApplicationReport& report) {
   const Json absent;
   std::map<ObjectIdentity, std::pair<const Json*, const Json*>> pairs;
   for (const auto& [identity, manifest] : comparison.live) pairs[identity] = {&manifest.value(), &absent};
   for (const auto& [identity, manifest] : comparison.proposed) {
     pairs.try_emplace(identity, &absent, &absent).first->second.second = &manifest.value();
   }
-  for (const auto& [identity, pair] : pairs)
+  for (const auto& [identity, pair] : pairs) {
+    comparison.requests.default_namespace = identity.namespace_name;
     TRY(compare_object(comparison, identity, *pair.first, *pair.second, report));
+  }
   return {};
 }
 

@@ -2,20 +2,27 @@
 
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
-#include "base/compare/value_mask.h"
+#include "base/compare/secret_mask.h"
 #include "base/json/document.h"
 #include "diff/report/report.h"
 #include "policy/applications/application.h"
-#include "policy/offline/scopes.h"
+#include "policy/offline/manifest.h"
 #include "policy/snapshot.h"
 
 namespace projectgate::diff {
 
-// Namespace, kind, group and name; then a count, for hooks that share a generateName.
-using ObjectIdentity = std::tuple<std::string, std::string, std::string, std::string, int>;
+struct ObjectIdentity {
+  std::string namespace_name;
+  std::string kind;
+  std::string group;
+  std::string name;  // or the generateName
+  int count = 0;     // tells apart hooks that share a generateName
+
+  ObjectKey key() const { return {group, kind, namespace_name, name}; }
+  auto operator<=>(const ObjectIdentity&) const = default;
+};
 using ObjectsByIdentity = std::map<ObjectIdentity, Document>;
 
 // As in Argo CD, the last of two objects with one identity wins, with a warning.
@@ -25,15 +32,15 @@ Result<ObjectsByIdentity> identify(const std::vector<Document>& manifests, const
 struct Comparison {
   const ObjectsByIdentity& live;
   const ObjectsByIdentity& proposed;
-  const Scopes& scopes;
+  RequestBuilder requests;
   Application application;
   const Snapshot* snapshot;  // without one, nothing is judged
   // With another project or cluster, objects that stay the same are judged too.
   bool moved;
-  const ValueMask& mask;
+  const SecretMask& mask;
 };
 
 // Adds each change, with its diff and its verdict.
-Result<void> compare(const Comparison& comparison, ApplicationReport& report);
+Result<void> compare(Comparison comparison, ApplicationReport& report);
 
 }  // namespace projectgate::diff

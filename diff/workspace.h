@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/compare/value_mask.h"
+#include "base/compare/secret_mask.h"
 #include "base/json/document.h"
 #include "diff/fetch/folders.h"
 #include "diff/fetch/repository.h"
@@ -56,7 +56,7 @@ class Workspace {
   // Keeps the repository's credentials out of messages from now on.
   void conceal_credentials(const Repository& repository);
 
-  ValueMask mask;  // of the Secret values that plugins were given
+  SecretMask mask;  // of the Secret values that plugins were given
 
   // What this preview has fetched already. A revision is resolved once, so both sides see the same commit.
   std::map<std::string, std::string> revisions;

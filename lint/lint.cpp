@@ -113,7 +113,9 @@ std::vector<Diagnostic> lint_policy(const Policy& policy, const Surroundings& su
   return in_source_order(std::move(problems));
 }
 
-std::vector<Diagnostic> lint_index(const ProjectIndex& index, Surroundings surroundings) {
+std::vector<Diagnostic> lint_snapshot(const Snapshot& snapshot, const Schemas& schemas) {
+  const ProjectIndex& index = *snapshot.projects;
+  Surroundings surroundings{&schemas, snapshot.options.argocd_namespace, snapshot.options.own_namespace};
   std::vector<Diagnostic> problems;
   const auto add = [&](const std::vector<Diagnostic>& more) {
     problems.insert(problems.end(), more.begin(), more.end());
@@ -121,6 +123,8 @@ std::vector<Diagnostic> lint_index(const ProjectIndex& index, Surroundings surro
   for (const auto& problem : index.problems()) {
     problems.push_back({problem.code, Severity::error, problem.message, problem.where});
   }
+  for (const Error& each : snapshot.misplaced)
+    problems.push_back({"misplaced", Severity::warning, each.message, each.where});
   for (const auto& policy : index.policies()) add(lint_policy(policy, surroundings));
   for (const auto& [name, governed] : index.projects()) {
     surroundings.policies = governed.policies;

@@ -5,9 +5,7 @@
 
 #include "base/timestamp.h"
 #include "lint/diagnostic.h"
-#include "policy/model/policy.h"
-#include "policy/model/project.h"
-#include "policy/model/project_index.h"
+#include "policy/snapshot.h"
 
 namespace projectgate::lint {
 
@@ -29,6 +27,6 @@ std::vector<Diagnostic> lint_project(const Project& project, const Surroundings&
 std::vector<Diagnostic> lint_policy(const Policy& policy, const Surroundings& surroundings);
 
 // Every problem of every project and policy, with those of reading and compiling as errors.
-std::vector<Diagnostic> lint_index(const ProjectIndex& index, Surroundings surroundings);
+std::vector<Diagnostic> lint_snapshot(const Snapshot& snapshot, const Schemas& schemas);
 
 }  // namespace projectgate::lint

@@ -1,126 +1,112 @@
 #include "policy/decide.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "base/process/worker_frame.h"
+#include "policy/evaluation/evaluate.h"
 #include "policy/evaluation/harmless_update.h"
-#include "policy/evaluation/list_findings.h"
 
 namespace projectgate {
 namespace {
 
-// An Application names its cluster by server or by name; for our own we know both.
-Cluster full_cluster(Cluster named, const GateOptions& options) {
-  while (named.server.ends_with('/')) named.server.pop_back();  // as Argo CD does
-  const bool is_ours = named.server.empty() ? !named.name.empty() && named.name == options.cluster.name
-                                            : named.server == options.cluster.server && named.name.empty();
-  return is_ours ? options.cluster : named;
-}
+using ProjectApplications = std::vector<const Candidate*>;
 
-std::string destination_denial(const Project& project, const Cluster& cluster, const std::string& namespace_name) {
-  const std::string& where = cluster.server.empty() ? cluster.name : cluster.server;
-  std::string message = fmt::format("the namespace {}{}{} is not among the project's destinations", namespace_name,
-                                    where.empty() ? "" : " on ", where);
-  const auto needs_other_half = [&](const Destination& destination) {
-    const std::string& pattern = cluster.server.empty() ? destination.server : destination.name;
-    return !pattern.empty() && pattern != "*";
-  };
-  if (cluster.server.empty() != cluster.name.empty() &&
-      std::any_of(project.destinations.begin(), project.destinations.end(), needs_other_half)) {
-    message += fmt::format("; some go by the cluster's {}, which projectgate was not given",
-                           cluster.server.empty() ? "URL" : "name");
+// In the order of each project's first Application.
+std::vector<ProjectApplications> by_project(const std::vector<Candidate>& applications) {
+  std::vector<ProjectApplications> projects;
+  std::map<std::string_view, std::size_t> positions;
+  for (const Candidate& application : applications) {
+    const auto [position, is_new] = positions.try_emplace(application.project, projects.size());
+    (is_new ? projects.emplace_back() : projects[position->second]).push_back(&application);
   }
-  return message;
+  return projects;
 }
 
-// An entry that is enforced must not be switched off by a fault in a policy that otherwise only warns.
-Mode strictest_mode(const Policy* policy) {
-  static_assert(Mode::enforce < Mode::warn && Mode::warn < Mode::audit);
-  Mode strictest = mode_of(policy);
-  for (const ListKind list : all_list_kinds) {
-    if (policy == nullptr || !policy->lists[list]) continue;
-    for (const Entry& entry : *policy->lists[list]) strictest = std::min(strictest, mode_of(policy, &entry));
+// Each project has a budget of its own, which no other can use up. Budgets shrink as the write grows old, so that many
+// slow projects cannot take it past the webhook's timeout.
+class WriteClock {
+ public:
+  JqBudget next_budget(std::string_view tenant) const {
+    const auto left = std::chrono::duration_cast<std::chrono::milliseconds>(end_ - std::chrono::steady_clock::now());
+    return {std::clamp(left, limits::least_jq_time, limits::jq_time), tenant};
   }
-  return strictest;
+
+ private:
+  std::chrono::steady_clock::time_point end_ =
+      std::chrono::steady_clock::now() + limits::jq_write_time * instrumentation_slowdown;
+};
+
+bool denies(const Finding& finding) {
+  return finding.mode == Mode::enforce;
 }
 
-void judge_attribution(const Attribution& attribution, const GateOptions& options, std::vector<Finding>& findings) {
-  if (attribution.candidates.empty() && options.unattributed != Unattributed::allow) {
-    findings.push_back({.rule = "unattributed",
-                        .mode = options.unattributed == Unattributed::deny ? Mode::enforce : Mode::warn,
-                        .message = attribution.reason});
+// The first of a project's Applications that has no finding for which `counts` is true, or null.
+const Candidate* first_without(bool (*counts)(const Finding&), const ProjectApplications& applications,
+                               const std::vector<Finding>& findings) {
+  std::set<std::string_view> concerned;
+  for (const Finding& finding : findings) {
+    if (counts(finding)) concerned.insert(finding.app);
   }
-  if (const std::optional<Candidate>& owner = attribution.taken_from) {
-    const auto is_other = [&](const Candidate& candidate) { return candidate.project != owner->project; };
-    const auto taker = std::find_if(attribution.candidates.begin(), attribution.candidates.end(), is_other);
-    findings.push_back({.project = taker != attribution.candidates.end() ? taker->project : "",
-                        .rule = "takeover",
-                        .message = fmt::format("this object is managed by the Application {} of the project {}; remove "
-                                               "it from one of the two",
-                                               owner->app, owner->project)});
+  if (concerned.contains("")) return nullptr;  // it concerns them all
+  const auto found =
+      std::ranges::find_if(applications, [&](const Candidate* each) { return !concerned.contains(each->app); });
+  return found != applications.end() ? *found : nullptr;
+}
+
+void add_candidates_findings(const Request& request, const Attribution& attribution, const Snapshot& snapshot,
+                             const WriteClock& clock, Verdict& verdict) {
+  for (const ProjectApplications& applications : by_project(attribution.candidates)) {
+    Evaluation evaluation =
+        evaluate(request, applications, snapshot,
+                 {.budget = clock.next_budget(applications[0]->project), .adopts = attribution.adopts});
+    const Candidate* passing =
+        attribution.one_candidate_suffices ? first_without(denies, applications, evaluation.findings) : nullptr;
+    if (passing != nullptr) {
+      std::erase_if(evaluation.findings,
+                    [&](const Finding& each) { return !each.app.empty() && each.app != passing->app; });
+      verdict = {
+          .findings = std::move(evaluation.findings), .trace = std::move(evaluation.trace), .allowed_for = passing};
+      return;
+    }
+    std::ranges::move(evaluation.findings, std::back_inserter(verdict.findings));
+    std::ranges::move(evaluation.trace, std::back_inserter(verdict.trace));
   }
 }
 
-// False if the project or policy is unusable, which is then its only finding.
-bool judge_usable(const Project& project, const Policy* policy, std::vector<Finding>& findings) {
-  const std::vector<Problem>& problems = policy != nullptr ? policy->problems : project.problems;
-  if (problems.empty()) return true;
-  findings.push_back(
-      {project.name, owner_name(project, policy), problems[0].code, Outcome::error, strictest_mode(policy),
-       "the rules are unusable until an administrator repairs them: " + problems[0].message, problems[0].where});
-  return false;
-}
+// Anyone can list any object, so a claim that rests on a list stands only if the claimant's own rules would let it
+// create the object as it is now. A rule that errs refutes nothing, or it would cost an owner its object.
+void add_takeover_finding(const Request& request, const Attribution& attribution, const Snapshot& snapshot,
+                          const WriteClock& clock, Verdict& verdict) {
+  const auto refutes = [](const Finding& finding) { return denies(finding) && finding.outcome == Outcome::fail; };
+  for (const ProjectApplications& claimants : by_project(attribution.claimants)) {
+    const std::string& owner = claimants[0]->project;
+    const auto taker =
+        std::ranges::find_if(attribution.candidates, [&](const Candidate& each) { return each.project != owner; });
+    if (taker == attribution.candidates.end()) continue;
 
-// All that a project has to say beside its lists, which go into `uses`.
-void judge_project(const Request& request, const Candidate& candidate, bool adopts, const Snapshot& snapshot,
-                   std::vector<Finding>& findings, std::vector<ListUse>& uses) {
-  const GovernedProject* governed = snapshot.projects->find(candidate.project);
-  if (governed == nullptr) {
-    findings.push_back({candidate.project, "", "project", Outcome::error, Mode::enforce,
-                        fmt::format("there is no AppProject named {}", json_quoted(candidate.project))});
+    Evaluation evaluation;
+    if (claimants[0]->evidence == Evidence::resources) {
+      // On the writer's share of the workers, so that the write never waits in the claimant's queue.
+      evaluation = evaluate(write_of_old_object(request, Operation::create), claimants, snapshot,
+                            {.budget = clock.next_budget(taker->project), .enforced_only = true});
+    }
+    verdict.taken_from = first_without(refutes, claimants, evaluation.findings);
+    if (verdict.taken_from == nullptr) continue;
+
+    const bool erred = first_without(denies, {verdict.taken_from}, evaluation.findings) == nullptr;
+    const std::string message = fmt::format(
+        "this object is managed by the Application {} of the project {}{} remove it from one of the two",
+        verdict.taken_from->app, owner,
+        erred ? ", whose rules could not be evaluated to see whether it may be; have them repaired, or" : ";");
+    verdict.findings.insert(verdict.findings.begin(),
+                            {.project = taker->project, .rule = "takeover", .message = message});
     return;
   }
-  const Project& project = governed->project;
-  if (snapshot.options.require_policy && governed->policies.empty()) {
-    findings.push_back({project.name, "", "policy-required", Outcome::fail, Mode::enforce,
-                        "no ProjectPolicy covers this project, and this cluster requires one"});
-  }
-  const Cluster cluster = full_cluster(candidate.cluster, snapshot.options);
-  if (!request.namespace_name.empty() && !permits_destination(project, cluster, request.namespace_name)) {
-    findings.push_back({project.name, owner_name(project, nullptr), "destinations", Outcome::fail, Mode::enforce,
-                        destination_denial(project, cluster, request.namespace_name), project.where});
-  }
-  if (judge_usable(project, nullptr, findings)) select_entries(request, candidate, project, nullptr, uses);
-  for (const Policy* policy : governed->policies) {
-    if (!judge_usable(project, policy, findings)) continue;
-    if (adopts && !policy->allows_adoption) {
-      findings.push_back({project.name, owner_name(project, policy), "adoption", Outcome::fail, policy->mode,
-                          "this object exists and no Application manages it; the project may not adopt it",
-                          policy->where});
-    }
-    select_entries(request, candidate, project, policy, uses);
-  }
 }
 
-void judge_candidates(const Request& request, const Attribution& attribution, const Snapshot& snapshot,
-                      Verdict& verdict) {
-  std::vector<ListUse> uses;
-  for (const Candidate& candidate : attribution.candidates) {
-    judge_project(request, candidate, attribution.adopts, snapshot, verdict.findings, uses);
-  }
-  RuleEngine& engine = snapshot.projects->engine();
-  const auto started = std::chrono::steady_clock::now();
-  evaluate_entries(request, uses, engine);
-  const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
-
-  // Elapsed time overstates CPU time on a busy machine, so messages always get a little.
-  for (Finding& finding : findings_of(request, uses, engine, std::max(limits::jq_time - spent, limits::jq_time / 10))) {
-    verdict.findings.push_back(std::move(finding));
-  }
-  for (ListUse& use : uses) std::move(use.entries.begin(), use.entries.end(), std::back_inserter(verdict.trace));
-}
-
-// Two Applications of one project, or the two judgements of a deletion, find the same things.
+// Two Applications of one project, or the two evaluations of a deletion, can find the same thing.
 void drop_repeats(std::vector<Finding>& findings) {
   if (findings.size() < 2) return;
   std::set<std::string> seen;
@@ -129,28 +115,52 @@ void drop_repeats(std::vector<Finding>& findings) {
   });
 }
 
+void apply_modes(const GateOptions& options, Verdict& verdict) {
+  if (options.warn_only) {
+    for (Finding& finding : verdict.findings) finding.mode = std::max(finding.mode, Mode::warn);
+    for (EntryTrace& trace : verdict.trace) trace.mode = std::max(trace.mode, Mode::warn);
+  }
+  verdict.allowed = std::ranges::none_of(verdict.findings, denies);
+}
+
 }  // namespace
 
 Verdict decide(const Request& request, const Attribution& attribution, const Snapshot& snapshot) {
   Verdict verdict;
   if (attribution.kind == Attribution::Kind::exempt || is_harmless_update(request)) return verdict;
 
-  judge_attribution(attribution, snapshot.options, verdict.findings);
-  judge_candidates(request, attribution, snapshot, verdict);
-  // Deleting one of these deletes all that it holds, so a tenant may delete only what it may write.
-  if (request.operation == Operation::remove && (request.is_crd() || request.is_namespace())) {
-    Request unchanged = request;
-    unchanged.operation = Operation::update;
-    unchanged.object = request.old_object;
-    judge_candidates(unchanged, attribution, snapshot, verdict);
+  const GateOptions& options = snapshot.options;
+  if (attribution.candidates.empty() && options.unattributed != Unattributed::allow) {
+    verdict.findings.push_back({.rule = "unattributed",
+                                .mode = options.unattributed == Unattributed::deny ? Mode::enforce : Mode::warn,
+                                .message = attribution.reason});
   }
+  const WriteClock clock;
+  add_candidates_findings(request, attribution, snapshot, clock, verdict);
+  // Deleting one of these deletes all that it holds, so a tenant may delete only what it may write.
+  if (request.operation == Operation::remove && (request.key().is_crd() || request.key().is_namespace())) {
+    add_candidates_findings(write_of_old_object(request, Operation::update), attribution, snapshot, clock, verdict);
+  }
+  add_takeover_finding(request, attribution, snapshot, clock, verdict);
 
   drop_repeats(verdict.findings);
-  for (Finding& finding : verdict.findings) {
-    if (snapshot.options.warn_only && finding.mode == Mode::enforce) finding.mode = Mode::warn;
-    verdict.allowed = verdict.allowed && finding.mode != Mode::enforce;
-  }
+  apply_modes(options, verdict);
   return verdict;
+}
+
+JudgedObject judge(const Request& request, const Attribution& attribution, const Snapshot* snapshot) {
+  Verdict verdict = snapshot != nullptr ? decide(request, attribution, *snapshot) : Verdict();
+  const Candidate writer = attribution.candidates.empty() ? Candidate() : attribution.candidates.front();
+  return {.group = request.group,
+          .version = request.version,
+          .kind = request.kind,
+          .namespace_name = request.namespace_name,
+          .name = request.name,
+          .title = describe(request),
+          .project = writer.project,
+          .app = writer.app,
+          .allowed = verdict.allowed,
+          .findings = std::move(verdict.findings)};
 }
 
 }  // namespace projectgate

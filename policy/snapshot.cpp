@@ -2,14 +2,19 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "base/text.h"
+#include "policy/model/kinds.h"
 #include "policy/model/refuse_problems.h"
 
 namespace projectgate {
 namespace {
 
 // Other kinds are passed over, so a slip in these two fields would silently switch a policy off.
-Result<void> refuse_near_miss(const Document& document, const std::string& api_version, const std::string& kind) {
+Result<void> refuse_near_miss(const Document& document) {
+  const std::string api_version = text_at(document.value(), {"apiVersion"});
+  const std::string kind = text_at(document.value(), {"kind"});
   constexpr std::array<std::string_view, 2> kinds = {"AppProject", "ProjectPolicy"};
   const bool ours = group_of(api_version) == "projectgate.dev";
   std::string meant = closest_word(kind, kinds);
@@ -27,31 +32,55 @@ Result<void> refuse_near_miss(const Document& document, const std::string& api_v
                  wanted);
 }
 
+// The namespaces that may be Argo CD's: the one that is given, and those of the AppProjects.
+std::set<std::string> argocd_namespaces(std::span<const Document> documents, const std::string& given) {
+  std::set<std::string> names = {given};
+  for (const Document& document : documents) {
+    if (is_app_project(document.value())) names.insert(text_at(document.value(), {"metadata", "namespace"}));
+  }
+  names.erase("");
+  return names;
+}
+
 }  // namespace
 
 Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
                                std::shared_ptr<RuleEngine> engine) {
-  Snapshot snapshot{.options = std::move(options)};
+  const std::set<std::string> homes = argocd_namespaces(documents, options.argocd_namespace);
+  if (options.argocd_namespace.empty()) {
+    const bool is_default = homes.empty() || homes.contains(default_argocd_namespace);
+    options.argocd_namespace = is_default ? default_argocd_namespace : *homes.begin();
+  }
+  const auto scopes = std::make_shared<Scopes>();
+  Snapshot snapshot{.options = std::move(options), .scopes = scopes};
+  const std::string& home = snapshot.options.argocd_namespace;
+
+  // Reports a document outside Argo CD's namespace. It is read all the same if an AppProject stands there, since
+  // the files may be for two Argo CDs.
+  const auto is_read = [&](const Document& document) {
+    const std::string place = text_at(document.value(), {"metadata", "namespace"});
+    if (place.empty() || place == home || homes.empty()) return true;
+    snapshot.misplaced.push_back({fmt::format("metadata.namespace: a cluster reads this {} only in Argo CD's "
+                                              "namespace, {}{}; move it there, or pass --argocd-namespace {}",
+                                              text_at(document.value(), {"kind"}), home,
+                                              homes.contains(place) ? "" : ", so it is left out", place),
+                                  document.locate("metadata.namespace")});
+    return homes.contains(place);
+  };
+
   std::vector<Project> projects;
   std::vector<Policy> policies;
-  const auto scopes = std::make_shared<Scopes>();
-  snapshot.scopes = scopes;
   for (const Document& document : documents) {
-    const std::string api_version = text_at(document.value(), {"apiVersion"});
-    const std::string kind = text_at(document.value(), {"kind"});
-    const std::string_view group = group_of(api_version);
-    TRY(refuse_near_miss(document, api_version, kind));
-    scopes->learn(document.value());
-    if (kind == "AppProject" && group == "argoproj.io") {
-      projects.push_back(read_project(document));
-    } else if (kind == "ProjectPolicy" && group == "projectgate.dev") {
-      policies.push_back(read_policy(document));
-    } else if (kind == "Application" && group == "argoproj.io") {
-      Application application = read_application(TRY(JsonView::from(document.value())));
-      if (application.namespace_name.empty()) application.namespace_name = snapshot.options.argocd_namespace;
+    const Json& object = document.value();
+    TRY(refuse_near_miss(document));
+    scopes->learn(object);
+    if (is_app_project(object) && is_read(document)) projects.push_back(read_project(document));
+    if (is_project_policy(object) && is_read(document)) policies.push_back(read_policy(document));
+    if (is_argocd_cm(object) && is_read(document)) snapshot.settings = TRY(read_settings(document));
+    if (is_application(object)) {
+      Application application = read_application(TRY(JsonView::from(object)));
+      if (application.namespace_name.empty()) application.namespace_name = home;
       snapshot.applications.put(std::move(application));
-    } else if (kind == "ConfigMap" && text_at(document.value(), {"metadata", "name"}) == "argocd-cm") {
-      snapshot.settings = TRY(read_settings(document));
     }
   }
   snapshot.projects =

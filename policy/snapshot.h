@@ -22,10 +22,13 @@ struct Snapshot {
   GateOptions options;
   // Offline only, where no API server says which kinds are namespaced: the CRDs among the policy files.
   std::shared_ptr<const Scopes> scopes = {};
+  // The documents that a cluster would not read, since they are outside Argo CD's namespace.
+  std::vector<Error> misplaced = {};
 };
 
-// Reads the AppProjects, ProjectPolicies, Applications and argocd-cm among `documents`, and passes over the rest.
-// An unusable project or policy is no error here: see ProjectIndex::problems().
+// The one loader. Reads the AppProjects, ProjectPolicies, Applications and argocd-cm among `documents`, and passes over
+// the rest. An empty `options.argocd_namespace` means that of the AppProjects. A document that names no namespace
+// loads. An unusable project or policy is no error here: see ProjectIndex::problems().
 Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
                                std::shared_ptr<RuleEngine> engine);
 

@@ -31,4 +31,12 @@ Json to_json(const std::vector<Finding>& findings) {
   return array;
 }
 
+Json to_json(const JudgedObject& object) {
+  return {{"kind", object.kind},
+          {"namespace", object.namespace_name},
+          {"name", object.name},
+          {"allowed", object.allowed},
+          {"findings", to_json(object.findings)}};
+}
+
 }  // namespace projectgate

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/json/json.h"
+#include "policy/attribution/attribution.h"
 #include "policy/model/entry.h"
 #include "policy/model/policy.h"
 
@@ -22,10 +24,11 @@ struct Finding {
   Outcome outcome = Outcome::fail;
   Mode mode = Mode::enforce;
   std::string message;
-  Location where = {};  // of the rule
+  Location where = {};   // of the rule
+  std::string app = {};  // set if it concerns only this one of the project's Applications
 };
 
-// What became of an entry that selected the object. The pointers are into the snapshot.
+// What became of an entry that selected the object.
 struct EntryTrace {
   struct Step {
     const Validation* validation;
@@ -33,24 +36,46 @@ struct EntryTrace {
     const Exception* exception;  // if set, the validation did not run, and `result` is in the object's favour
   };
 
-  const std::string* project;
+  const Candidate* candidate;
   const Policy* policy;  // null for the AppProject's own entry
   ListKind list;
   const Entry* entry;
+  Mode mode;
   Operation operation;      // the deletion of a CRD or a Namespace is also judged as an update
   std::vector<Step> steps;  // one per validation; none outside the entry's operations
   bool holds = false;
 };
 
+// It points into the snapshot and the attribution that it was made from.
 struct Verdict {
   bool allowed = true;  // no finding is in enforce mode
   std::vector<Finding> findings;
   std::vector<EntryTrace> trace;
+  const Candidate* taken_from = nullptr;   // the claimant whose claim stands
+  const Candidate* allowed_for = nullptr;  // where one candidate suffices, the one that did
+};
+
+// What commands report of one object. It holds nothing of the object but its names, and points into nothing.
+struct JudgedObject {
+  std::string group = {};
+  std::string version = {};
+  std::string kind = {};
+  std::string namespace_name = {};
+  std::string name = {};
+  std::string title = {};  // "Deployment team-a/web"
+  Location where = {};     // of its manifest
+  std::string project = {};
+  std::string app = {};
+  bool allowed = true;
+  std::vector<Finding> findings = {};
+
+  std::string api_version() const { return group.empty() ? version : group + "/" + version; }
 };
 
 // One line that names the project, the policy, the rule and the reason.
 std::string describe(const Finding& finding);
-// The `findings` array of every command's JSON output.
+// The fields that every command's JSON has: kind, namespace, name, allowed and findings.
+Json to_json(const JudgedObject& object);
 Json to_json(const std::vector<Finding>& findings);
 
 }  // namespace projectgate

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "policy/attribution/identity.h"
 #include "policy/decide.h"
 #include "policy/model/glob.h"
 #include "policy/model/refuse_problems.h"
@@ -50,26 +51,6 @@ Result<void> check_covers(const Suite& suite, const ProjectIndex& projects) {
   return {};
 }
 
-Result<Snapshot> suite_snapshot(const Suite& suite, const std::shared_ptr<RuleEngine>& engine) {
-  Snapshot snapshot = TRY(make_snapshot(policy_documents(suite), {}, engine));
-  TRY(refuse_problems(snapshot.projects->problems()));
-  // Otherwise a wrong path would leave only the stand-in project, and every case that expects `allow` would pass.
-  if (snapshot.projects->policies().empty() && !has_project(suite)) {
-    return fail_at(suite.where, "policies: holds no AppProject or ProjectPolicy; list the files to test");
-  }
-  TRY(check_covers(suite, *snapshot.projects));
-  return snapshot;
-}
-
-Scopes suite_scopes(const Suite& suite) {
-  Scopes scopes;
-  for (const Document& document : suite.policies) scopes.learn(document.value());
-  for (const Case& test : suite.cases) {
-    for (const Document& object : test.objects) scopes.learn(object.value());
-  }
-  return scopes;
-}
-
 Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
   std::string project = test.project;
   if (project.empty()) {
@@ -88,16 +69,11 @@ bool is_selected(const Case& test, const Json& object) {
          name_glob_matches(test.selector.namespace_name, own_namespace.empty() ? test.namespace_name : own_namespace);
 }
 
-Result<Request> request_for(const Case& test, const Document& original, const Scopes& scopes) {
+Result<Request> request_for(const Case& test, const Document& original, const RequestBuilder& builder) {
   Json object = original.value();
   if (test.patch) object.merge_patch(test.patch->value());
-  const Json* old = nullptr;
-  if (test.operation == Operation::update) old = test.old ? &test.old->value() : &original.value();
-  auto request = request_for_manifest(test.operation, object, old, scopes,
-                                      test.namespace_name.empty() ? "default" : test.namespace_name);
+  auto request = builder.build(test.operation, object, test.old ? &test.old->value() : &original.value());
   if (!request) return fail_at(original.where, "{}", request.error().message);
-  if (!test.user.empty()) request->user = test.user;
-  if (!test.user.empty() || !test.groups.empty()) request->groups = test.groups;
   if (test.time) request->time = *test.time;
   return request;
 }
@@ -131,12 +107,15 @@ std::string mismatch(const Case& test, const Verdict& verdict) {
 
 Result<CaseResult> run_case(const Case& test, const Snapshot& snapshot, const Scopes& scopes, Coverage& coverage) {
   const Attribution attribution = attributed_to(TRY(candidate_for(test, *snapshot.projects)));
+  RequestBuilder builder{scopes, test.namespace_name,
+                         complete_actor({test.user}, Role::controller, snapshot.options.argocd_namespace)};
+  if (test.groups) builder.actor.groups = *test.groups;
   CaseResult result{test.name, test.where, {}};
   bool matched = false;
   for (const Document& object : test.objects) {
     if (!is_selected(test, object.value())) continue;
     matched = true;
-    const Request request = TRY(request_for(test, object, scopes));
+    const Request request = TRY(request_for(test, object, builder));
     const Verdict verdict = decide(request, attribution, snapshot);
     coverage.record(verdict);
     const std::string difference = mismatch(test, verdict);
@@ -150,10 +129,22 @@ Result<CaseResult> run_case(const Case& test, const Snapshot& snapshot, const Sc
 
 }  // namespace
 
-Result<std::vector<CaseResult>> run_suite(const Suite& suite, const std::shared_ptr<RuleEngine>& engine,
-                                          Coverage& coverage) {
-  const Snapshot snapshot = TRY(suite_snapshot(suite, engine));
-  const Scopes scopes = suite_scopes(suite);
+Result<Snapshot> load_policies(const Suite& suite, const std::shared_ptr<RuleEngine>& engine) {
+  Snapshot snapshot = TRY(make_snapshot(policy_documents(suite), {.argocd_namespace = ""}, engine));
+  TRY(refuse_problems(snapshot.projects->problems()));
+  // Otherwise a wrong path would leave only the stand-in project, and every case that expects `allow` would pass.
+  if (snapshot.projects->policies().empty() && !has_project(suite)) {
+    return fail_at(suite.where, "policies: holds no AppProject or ProjectPolicy; list the files to test");
+  }
+  TRY(check_covers(suite, *snapshot.projects));
+  return snapshot;
+}
+
+Result<std::vector<CaseResult>> run_suite(const Suite& suite, const Snapshot& snapshot, Coverage& coverage) {
+  Scopes scopes = *snapshot.scopes;
+  for (const Case& test : suite.cases) {
+    for (const Document& object : test.objects) scopes.learn(object.value());
+  }
   coverage.expect(*snapshot.projects, suite.covers);
   std::vector<CaseResult> results;
   results.reserve(suite.cases.size());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "policy/jq/rule_engine.h"
+#include "policy/snapshot.h"
 #include "suite/coverage.h"
 #include "suite/suite.h"
 
@@ -16,8 +17,10 @@ struct CaseResult {
   std::vector<std::string> failures;  // lines; none if it passed
 };
 
-// One result per case, in order. Fails if a policy has a problem, or a case cannot be made into requests.
-Result<std::vector<CaseResult>> run_suite(const Suite& suite, const std::shared_ptr<RuleEngine>& engine,
-                                          Coverage& coverage);
+// Fails if a policy has a problem.
+Result<Snapshot> load_policies(const Suite& suite, const std::shared_ptr<RuleEngine>& engine);
+
+// One result per case, in order. Fails if a case cannot be made into requests.
+Result<std::vector<CaseResult>> run_suite(const Suite& suite, const Snapshot& snapshot, Coverage& coverage);
 
 }  // namespace projectgate::suite

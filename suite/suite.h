@@ -38,7 +38,7 @@ struct Case {
   std::string app;
   std::string server;
   std::string user;
-  std::vector<std::string> groups;
+  std::optional<std::vector<std::string>> groups;
   std::optional<Timestamp> time;
 
   Expectation expectation = Expectation::allow;

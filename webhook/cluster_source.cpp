@@ -44,7 +44,7 @@ class ClusterSource final : public Source {
     const Request& request = review->request;
     const Answer answer = review_policy(request, *snapshot, engine_);
     if (!answer.allowed) {
-      log_info("refused", {{"object", describe(request)}, {"user", request.user}, {"reason", answer.message}});
+      log_info("refused", {{"object", describe(request)}, {"user", request.actor.user}, {"reason", answer.message}});
     }
     return {.body = format_answer(review->uid, answer)};
   }

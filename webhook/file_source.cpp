@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "base/file_watch.h"
+#include "base/log.h"
 #include "base/text.h"
 
 namespace projectgate::webhook {
@@ -25,6 +26,7 @@ Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>
     auto snapshot = std::make_shared<const Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
     if (snapshot->projects->projects().empty()) return fail("there is no AppProject in {}", join(paths, ", "));
     return [&feed = context.snapshots, snapshot] {
+      for (const Error& each : snapshot->misplaced) log_warning("misplaced document", {{"problem", describe(each)}});
       feed.publish(snapshot);
       // The parsed files were many times the snapshot's size, and glibc would keep their pages.
       malloc_trim(0);

@@ -54,7 +54,7 @@ void log_findings(const Review& review, const Attribution& attribution, const An
                {"kind", request.kind},
                {"namespace", request.namespace_name},
                {"name", request.name},
-               {"user", request.user},
+               {"user", request.actor.user},
                {"dry_run", request.dry_run ? "true" : "false"},
                {"project", distinct_values(attribution.candidates, &Candidate::project)},
                {"app", distinct_values(attribution.candidates, &Candidate::app)},
@@ -82,7 +82,7 @@ ObjectLookup remembering(const ObjectLookup& lookup) {
 
 }  // namespace
 
-Attribution Gate::attribute_with_patience(const Request& request, std::shared_ptr<const Snapshot>& snapshot) {
+Attribution Gate::attribute_when_caught_up(const Request& request, std::shared_ptr<const Snapshot>& snapshot) {
   Attribution attribution = attribute(request, *snapshot, lookup_);
   if (catch_up_.count() == 0 || !may_be_behind(attribution, *snapshot) || is_harmless_update(request))
     return attribution;
@@ -110,7 +110,7 @@ https::Response Gate::validate(std::string_view body) {
   auto snapshot = snapshots_.current();
   if (!snapshot) return https::text_response(503, "projectgate has not loaded its policies yet");
 
-  const Attribution attribution = attribute_with_patience(review->request, snapshot);
+  const Attribution attribution = attribute_when_caught_up(review->request, snapshot);
   const Verdict verdict = decide(review->request, attribution, *snapshot);
   const Answer answer = answer_for(verdict);
 

@@ -22,7 +22,7 @@ class Gate {
   https::Response validate(std::string_view body);
 
  private:
-  Attribution attribute_with_patience(const Request& request, std::shared_ptr<const Snapshot>& snapshot);
+  Attribution attribute_when_caught_up(const Request& request, std::shared_ptr<const Snapshot>& snapshot);
 
   const SnapshotFeed& snapshots_;
   Metrics& metrics_;

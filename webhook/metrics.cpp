@@ -10,8 +10,6 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "policy/evaluation/list_evaluation.h"
-
 namespace projectgate::webhook {
 namespace {
 
@@ -37,12 +35,8 @@ std::string_view deciding_project(const Attribution& attribution, const Verdict&
   for (const Finding& finding : verdict.findings) {
     if (finding.mode == Mode::enforce) return finding.project;
   }
+  if (verdict.allowed_for != nullptr) return verdict.allowed_for->project;
   return attribution.candidates.empty() ? std::string_view() : attribution.candidates.front().project;
-}
-
-Mode mode_in_force(const EntryTrace& trace, const GateOptions& options) {
-  const Mode mode = mode_of(trace.policy, trace.entry);
-  return mode == Mode::enforce && options.warn_only ? Mode::warn : mode;
 }
 
 void add_time(prometheus::Registry& registry, const std::string& name, const std::string& help,
@@ -103,18 +97,18 @@ struct Metrics::State {
       case Attribution::Kind::unattributed:
         return attributions.at({"unattributed", ""}).Increment();
       case Attribution::Kind::attributed:
-        return attributions.at({"attributed", attribution.candidates.at(0).evidence}).Increment();
+        return attributions.at({"attributed", name_of(attribution.candidates.at(0).evidence)}).Increment();
     }
   }
 
-  void count_passes(const EntryTrace& trace, const GateOptions& options) {
+  void count_passes(const EntryTrace& trace) {
     const auto favourable = is_blacklist(trace.list) ? RuleResult::Kind::no : RuleResult::Kind::yes;
-    const std::string_view mode = name_of(mode_in_force(trace, options));
+    const std::string& project = trace.candidate->project;
     owner.assign(trace.policy != nullptr ? "ProjectPolicy/" : "AppProject/");
-    owner.append(trace.policy != nullptr ? trace.policy->name : *trace.project);
+    owner.append(trace.policy != nullptr ? trace.policy->name : project);
     for (const EntryTrace::Step& step : trace.steps) {
       if (step.result.kind != favourable) continue;
-      rule_results.at({*trace.project, owner, step.validation->label(), "pass", mode}).Increment();
+      rule_results.at({project, owner, step.validation->label(), "pass", name_of(trace.mode)}).Increment();
     }
   }
 
@@ -148,7 +142,7 @@ void Metrics::count(const Request& request, const Attribution& attribution, cons
   const std::lock_guard lock(state_->mutex);
   state_->requests.at({project, name_of(request.operation), result_label(attribution, verdict)}).Increment();
   state_->count_attribution(attribution);
-  for (const EntryTrace& trace : verdict.trace) state_->count_passes(trace, snapshot.options);
+  for (const EntryTrace& trace : verdict.trace) state_->count_passes(trace);
   for (const Finding& finding : verdict.findings) {
     const std::string_view known = project_label(finding.project, snapshot);
     const std::string_view policy = known.empty() ? std::string_view() : finding.policy;

@@ -46,7 +46,7 @@ Result<void> read_target(const JsonView& fields, Request& request) {
   // With generateName, and on deletecollection, only the object has the name.
   if (request.name.empty()) request.name = request.subject()["metadata"]["name"].text();
   // The API server gives a Namespace its own name as its namespace.
-  if (request.is_namespace()) request.namespace_name.clear();
+  if (request.key().is_namespace()) request.namespace_name.clear();
   return {};
 }
 
@@ -59,8 +59,8 @@ Result<Request> read_request(const JsonView& fields) {
   request.field_manager = fields["options"]["fieldManager"].text();
   // Required, because an unknown user passes.
   const JsonView user = fields["userInfo"];
-  request.user = TRY(required_text(user["username"], "userInfo.username"));
-  for (const JsonView& group : user["groups"].items()) request.groups.emplace_back(group.text());
+  request.actor.user = TRY(required_text(user["username"], "userInfo.username"));
+  for (const JsonView& group : user["groups"].items()) request.actor.groups.emplace_back(group.text());
   TRY(read_objects(fields, request));
   TRY(read_target(fields, request));
   return request;

@@ -14,7 +14,4 @@ namespace projectgate {
 std::string diff_objects(const Json& before, const Json& after, std::string_view label,
                          const std::function<Json(const Json&)>& conceal = {});
 
-// `object`, with its values masked if it is a Secret: `data`, `stringData` and the last-applied annotation.
-Json mask_secret(const Json& object);
-
 }  // namespace projectgate

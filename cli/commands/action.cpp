@@ -6,12 +6,12 @@
 #include <cstdio>
 
 #include "base/compare/object_diff.h"
+#include "base/compare/secret_mask.h"
 #include "base/text.h"
-#include "cli/commands/action_gate.h"
+#include "cli/flags/request_flags.h"
 #include "cli/flags/script_flags.h"
 #include "cli/output/terminal.h"
 #include "lua/actions/discovery.h"
-#include "lua/actions/secret_values.h"
 
 namespace projectgate::cli {
 namespace {
@@ -46,7 +46,7 @@ std::string format_offered_actions(const std::vector<lua::OfferedAction>& action
 }
 
 Result<Exit> list_actions(const ActionFlags& flags) {
-  const ScriptSubject subject = TRY(load_subject(flags.script, flags.request.namespace_name));
+  const ScriptSubject subject = TRY(load_subject(flags.script, flags.request.target.namespace_name));
   lua::Runner runner;
   const auto actions = TRY(lua::discover_actions(runner, subject.catalog, subject.object.value(), subject.options));
   if (flags.script.output == "json") {
@@ -81,20 +81,12 @@ void warn_if_disabled(lua::Runner& runner, const ScriptSubject& subject, const s
   }
 }
 
-// A script may copy a Secret's value to where no mask covers it: an annotation, or an object of another kind.
-void hide_copied_values(lua::Write& write, const Json& source) {
-  write.before = std::make_shared<const Json>(lua::without_copied_values(*write.before, source));
-  write.after = std::make_shared<const Json>(lua::without_copied_values(*write.after, source));
-  if (write.kind == lua::Output::Kind::create) write.label = lua::without_secret_values(write.label, source);
-  for (Finding& finding : write.findings) finding.message = lua::without_secret_values(finding.message, source);
-}
-
 Json writes_as_json(const std::vector<lua::Write>& writes, bool applying) {
   Json operations = Json::array();
   for (const lua::Write& write : writes) {
-    operations.push_back({{"operation", lua::name_of(write.kind)},
+    operations.push_back({{"operation", lua::name_of(write.operation)},
                           {"resource", mask_secret(*write.after)},
-                          {"allowed", write.allowed()},
+                          {"allowed", write.allowed},
                           {"findings", to_json(write.findings)}});
     if (applying) operations.back()["applied"] = write.applied;
   }
@@ -102,14 +94,13 @@ Json writes_as_json(const std::vector<lua::Write>& writes, bool applying) {
 }
 
 std::string format_write(const lua::Write& write, bool gated) {
-  const std::string verdict = !write.allowed() ? paint(Colour::red, "denied")
-                              : write.applied  ? paint(Colour::green, "applied")
-                              : gated          ? paint(Colour::green, "allowed")
-                                               : paint(Colour::yellow, "ungated");
-  std::string text = fmt::format("{}: {}\n{}", printable(write.label), verdict, format_findings(write.findings));
-  const std::string diff =
-      diff_objects(*write.before, *write.after, printable(write.label.substr(write.label.find(' ') + 1)));
-  if (diff.empty() && write.allowed()) return text + "  no change\n";
+  const std::string verdict = !write.allowed  ? paint(Colour::red, "denied")
+                              : write.applied ? paint(Colour::green, "applied")
+                              : gated         ? paint(Colour::green, "allowed")
+                                              : paint(Colour::yellow, "ungated");
+  std::string text = fmt::format("{}: {}\n{}", printable(write.label()), verdict, format_findings(write.findings));
+  const std::string diff = diff_objects(*write.before, *write.after, printable(write.title));
+  if (diff.empty() && write.allowed) return text + "  no change\n";
   for (const std::string_view line : split(diff, '\n')) {
     if (line.empty()) continue;
     text += line[0] == '+' ? paint(Colour::green, line) : line[0] == '-' ? paint(Colour::red, line) : std::string(line);
@@ -118,13 +109,33 @@ std::string format_write(const lua::Write& write, bool gated) {
   return text;
 }
 
+Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& subject) {
+  const Target& target = flags.request.target;
+  const Json& source = subject.object.value();
+  std::optional<Snapshot> policies;
+  if (!flags.request.policy_paths.empty()) {
+    policies = TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.script.argocd_namespace}));
+  } else if (!subject.cluster) {
+    if (!target.project.empty() || !target.app.empty())
+      return fail("--project and --app need -p, with the files that define them");
+    print_note("no -p was given, so the action runs ungated: no project has judged its output");
+  }
+  if (policies && !subject.cluster && target.namespace_name.empty() &&
+      text_at(source, {"metadata", "namespace"}).empty()) {
+    // For its notes on what is assumed.
+    TRY(make_requests(flags.request, {subject.object}, *policies, TRY(choose_candidate(target, *policies))));
+  }
+  return lua::open_gate(source, target, policies, subject.cluster ? &*subject.cluster : nullptr,
+                        or_default_namespace(flags.script.argocd_namespace));
+}
+
 Result<Exit> run_named_action(const ActionFlags& flags) {
   const lua::Params params = TRY(parse_action_params(flags.params));
-  const ScriptSubject subject = TRY(load_subject(flags.script, flags.request.namespace_name));
+  const ScriptSubject subject = TRY(load_subject(flags.script, flags.request.target.namespace_name));
   if (flags.apply && !subject.cluster) return fail("--apply needs a live object: give KIND/NAME instead of a file");
   const Json& source = subject.object.value();
   const lua::Script script = TRY(lua::find_action_script(subject.catalog, source, flags.name));
-  const lua::ActionGate gate = TRY(make_action_gate(flags.request, flags.script.argocd_namespace, subject));
+  const lua::ActionGate gate = TRY(gate_for(flags, subject));
 
   lua::Runner runner;
   const auto outputs = TRY(lua::run_action(runner, script, source, params, subject.options));
@@ -136,7 +147,7 @@ Result<Exit> run_named_action(const ActionFlags& flags) {
     if (lua::all_allowed(writes)) applied = lua::apply_writes(*subject.cluster, source, writes);
   }
 
-  for (lua::Write& write : writes) hide_copied_values(write, source);
+  for (lua::Write& write : writes) lua::mask_values_of(source, write);
   if (flags.script.output == "json") {
     print_json(writes_as_json(writes, flags.apply));
   } else {
@@ -152,7 +163,7 @@ void define_action(Command& command) {
   auto list_flags = std::make_shared<ActionFlags>();
   Command& list = command.subcommand("list", "List the actions that an object offers");
   add_script_flags(list, list_flags->script);
-  list.flag("-n,--namespace", list_flags->request.namespace_name, "The namespace of KIND/NAME");
+  list.flag("-n,--namespace", list_flags->request.target.namespace_name, "The namespace of KIND/NAME");
   list.run = [list_flags] { return list_actions(*list_flags); };
 
   auto flags = std::make_shared<ActionFlags>();
@@ -161,9 +172,8 @@ void define_action(Command& command) {
   add_script_flags(run, flags->script);
   run.flag("--param", flags->params, "NAME=VALUE, for the script's actionParams");
   run.flag("--apply", flags->apply, "Write to the cluster, once every output has passed the gate and a dry run");
-  add_project_flags(run, flags->request);
+  add_target_flags(run, flags->request);
   for (Flag& flag : run.flags) {
-    if (flag.names == "--user") flag.help = "What rules see as $user; by default, argocd-server";
     if (flag.names.starts_with("-n,")) flag.help = "The namespace of KIND/NAME, or of a file's object that names none";
   }
   run.run = [flags] { return run_named_action(*flags); };

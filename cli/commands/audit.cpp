@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/flags/cluster_flags.h"
 #include "cli/flags/duration_flag.h"
+#include "cli/flags/request_flags.h"
 #include "cli/output/audit_output.h"
 #include "cli/output/terminal.h"
 #include "policy/model/glob.h"
@@ -58,6 +59,7 @@ Result<Exit> run_one_audit(const AuditFlags& flags, const kube::Client& cluster,
   const auto proposal = TRY(read_documents(flags.policy_paths, {.field_lines = true}));
   if (proposal.empty() && !flags.policy_paths.empty()) return fail("-p names no AppProject and no ProjectPolicy");
   const auto snapshots = TRY(audit::fetch_snapshots(hub, gate, proposal, std::make_shared<RuleEngine>(2)));
+  if (snapshots.proposed) print_warnings(snapshots.proposed->misplaced);
   TRY(check_projects_exist(flags.scan.projects, snapshots));
 
   AuditOutput output(flags.output);
@@ -97,6 +99,7 @@ void define_audit(Command& command) {
   command.flag("--project", flags->scan.projects, "Only the objects of these projects (a glob)");
   command.flag("--skip-kind", flags->scan.skipped_kinds, "Do not list these kinds (a glob of Kind or Kind.group)");
   command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json", "html"});
+  add_actor_flags(command, flags->scan.actor);
   add_cluster_flags(command, flags->cluster);
   command.flag("--hub-kubeconfig", flags->hub_kubeconfig, "The kubeconfig of Argo CD's cluster, if that is another");
   command.flag("--cluster-server", flags->destination.server, "The audited cluster's URL in Argo CD");

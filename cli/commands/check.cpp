@@ -21,8 +21,9 @@ Result<Exit> run_check(const CheckFlags& flags) {
                           (flags.request.old_path == "-" ? 1 : 0);
   if (stdin_uses > 1) return fail("stdin can be read only once; give `-` in one place");
 
-  const Snapshot snapshot = TRY(load_policies(flags.request.policy_paths));
-  const Candidate candidate = TRY(choose_candidate(flags.request, snapshot));
+  const Snapshot snapshot =
+      TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.request.argocd_namespace}));
+  const Candidate candidate = TRY(choose_candidate(flags.request.target, snapshot));
   if (!snapshot.projects->policies().empty() && snapshot.projects->find(candidate.project)->policies.empty()) {
     print_note(
         fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
@@ -33,15 +34,14 @@ Result<Exit> run_check(const CheckFlags& flags) {
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
 
   const Attribution attribution = attributed_to(candidate);
-  std::vector<CheckResult> results(requests.size());
+  std::vector<JudgedObject> results(requests.size());
   // One project's share of the workers, so that no verdict waits in a queue.
   for_each_in_parallel(requests.size(), RuleEngine::default_workers / 2, [&](std::size_t i) {
-    Verdict verdict = decide(requests[i], attribution, snapshot);
-    results[i] = {manifests[i].where, &requests[i], verdict.allowed, std::move(verdict.findings)};
+    results[i] = judge(requests[i], attribution, &snapshot);
+    results[i].where = manifests[i].where;
   });
   print_check_report(flags.output, candidate.project, results);
-  const bool allowed = std::all_of(results.begin(), results.end(), [](const CheckResult& one) { return one.allowed; });
-  return allowed ? Exit::success : Exit::failure;
+  return std::ranges::all_of(results, &JudgedObject::allowed) ? Exit::success : Exit::failure;
 }
 
 void define_check(Command& command) {

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/flags/diff_render_flags.h"
+#include "cli/flags/request_flags.h"
 #include "cli/output/diff_text.h"
 #include "cli/output/terminal.h"
 #include "diff/application_fields.h"
@@ -23,6 +24,7 @@ struct DiffFlags {
   std::string live_name;
   std::vector<std::string> policy_paths;
   std::string access;
+  Actor actor;
   bool recursive = false;
   int max_depth = diff::default_depth;
   std::string output = "text";
@@ -34,29 +36,6 @@ struct DiffFlags {
   DiffRenderFlags render;
 };
 
-Result<Json> completed_application(const Document& document, const DiffFlags& flags) {
-  auto application = diff::complete_application(document.value(), flags.render.argocd_namespace);
-  if (!application) return fail_at(document.where, "{}", application.error().message);
-  return application;
-}
-
-// Those of --live, by "namespace/name".
-Result<std::map<std::string, Json>> read_live_applications(const DiffFlags& flags) {
-  const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
-  std::map<std::string, Json> applications;
-  for (const auto& document : documents) {
-    if (!diff::is_application(document.value())) continue;
-    const Json application = TRY(completed_application(document, flags));
-    if (!applications.emplace(diff::qualified_name(application), application).second) {
-      return fail_at(document.where, "a second Application named {}; keep one", diff::qualified_name(application));
-    }
-  }
-  if (applications.empty() && !documents.empty()) {
-    return fail_at(documents.front().where, "--live needs an Application, or an empty file for a new one");
-  }
-  return applications;
-}
-
 Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
   const auto client = connect(flags.render.cluster);
   if (!client) return fail("{}; without a cluster, give --live or --server", describe(client.error()));
@@ -65,7 +44,11 @@ Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
 }
 
 Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff::Proposal& proposal) {
-  const auto applications = TRY(read_live_applications(flags));
+  const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
+  const auto applications = TRY(diff::applications_among(documents, context.argocd_namespace));
+  if (applications.empty() && !documents.empty()) {
+    return fail_at(documents.front().where, "--live needs an Application, or an empty file for a new one");
+  }
   if (applications.size() == 1 && proposal.live_name.empty()) proposal.live_name = applications.begin()->first;
   context.find_live = [applications](const std::string& namespace_name, const std::string& name) {
     const auto found = applications.find(namespace_name + "/" + name);
@@ -81,41 +64,38 @@ Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff
   return {};
 }
 
-Result<void> use_policies(const DiffFlags& flags, diff::Context& context) {
-  if (flags.policy_paths.empty() && !context.cluster) {
-    print_note("without -p, the changes are not checked against any project");
-    return {};
-  }
-  const GateOptions gate = gate_options(flags.render);
-  const auto engine = std::make_shared<RuleEngine>();
-  context.snapshot = std::make_shared<Snapshot>(
-      flags.policy_paths.empty()
-          ? TRY(make_snapshot(TRY(live::fetch_policy_documents(*context.cluster, gate.argocd_namespace)), gate, engine))
-          : TRY(load_snapshot(flags.policy_paths, gate, engine)));
-  if (!context.cluster && context.snapshot->scopes) context.scopes = *context.snapshot->scopes;
-  return {};
-}
-
 Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   diff::Context context = {.render = TRY(read_render_options(flags.render)),
-                           .argocd_namespace = flags.render.argocd_namespace,
                            .may = [](std::string_view, const Application&) { return true; },
-                           .full = flags.render.full};
+                           .full = flags.render.full,
+                           .actor = flags.actor};
   context.render.known.repositories = TRY(diff::read_own_helm_repositories());
+  GateOptions gate = flags.render.gate;
+  if (!flags.policy_paths.empty()) {
+    context.snapshot = std::make_shared<Snapshot>(TRY(load_policies(flags.policy_paths, gate)));
+    if (!flags.live_path.empty()) context.scopes = *context.snapshot->scopes;
+    gate = context.snapshot->options;
+  }
+  context.argocd_namespace = gate.argocd_namespace = or_default_namespace(gate.argocd_namespace);
   TRY(flags.live_path.empty() ? use_own_cluster(flags, context) : use_live_files(flags, context, proposal));
   if (flags.access == "get") context.may = diff::only_get(context.may);
-  TRY(use_policies(flags, context));
+
+  if (!context.snapshot && context.cluster) {
+    const auto documents = TRY(live::fetch_policy_documents(*context.cluster, gate.argocd_namespace));
+    context.snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, gate, std::make_shared<RuleEngine>())));
+  }
+  if (!context.snapshot) print_note("without -p, the changes are not checked against any project");
   return TRY(diff::preview(context, proposal));
 }
 
 Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& proposal) {
   const DiffRenderFlags& render = flags.render;
-  if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || render.require_policy ||
-      !render.plugin_paths.empty() || !render.kustomize_options.empty() || !render.kube_version.empty() ||
-      !render.api_versions.empty()) {
+  if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || render.gate.require_policy ||
+      !flags.actor.user.empty() || !flags.actor.groups.empty() || !render.plugin_paths.empty() ||
+      !render.kustomize_options.empty() || !render.kube_version.empty() || !render.api_versions.empty()) {
     return fail(
         "with --server, the service chooses what is live and how to render: leave out --live, -p, --full, "
-        "--require-policy, --plugin, --kustomize-build-options, --kube-version and --api-versions");
+        "--require-policy, --user, --group, --plugin, --kustomize-build-options, --kube-version and --api-versions");
   }
   diff::RemoteCall call = {
       .service = {flags.server}, .token_kind = flags.token_kind, .get_only = flags.access == "get"};
@@ -134,7 +114,9 @@ Result<Exit> run_diff(const DiffFlags& flags) {
     return fail("--max-depth must be from 1 to {}", diff::deepest_depth);
   }
   const Document application = TRY(read_document(flags.app_path));
-  TRY(completed_application(application, flags));
+  if (const auto usable = diff::complete_application(application.value(), default_argocd_namespace); !usable) {
+    return fail_at(application.where, "{}", usable.error().message);
+  }
   const diff::Proposal proposal = {application.value(), flags.live_name, flags.recursive ? flags.max_depth : 0};
   const Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
 
@@ -164,6 +146,7 @@ void define_diff(Command& command) {
   command.flag("--server-ca", flags->server_ca_path, "PEM file of the authority that signed the service's certificate");
   command.flag("--token-file", flags->token_path, "File with the token for the service (default: $ARGOCD_AUTH_TOKEN)");
   command.flag("--token-kind", flags->token_kind, "Who issued the token").one_of({"argocd", "kubernetes"});
+  add_actor_flags(command, flags->actor);
   add_diff_render_flags(command, flags->render);
   command.run = [flags] { return run_diff(*flags); };
 }

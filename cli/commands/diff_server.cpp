@@ -20,9 +20,10 @@ struct DiffServerFlags {
 
 Result<diff::ServiceOptions> read_service_options(const DiffServerFlags& flags) {
   diff::ServiceOptions options = {.render = TRY(read_render_options(flags.render)),
-                                  .gate = gate_options(flags.render),
+                                  .gate = flags.render.gate,
                                   .argocd = {flags.argocd_server},
                                   .full = flags.render.full};
+  options.gate.argocd_namespace = or_default_namespace(options.gate.argocd_namespace);
   std::string& url = options.argocd.url;
   if (url.empty()) url = fmt::format("https://argocd-server.{}.svc", options.gate.argocd_namespace);
   if (!url.starts_with("https://") && !url.starts_with("http://"))

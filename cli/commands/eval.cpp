@@ -2,11 +2,9 @@
 
 #include <array>
 
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/flags/request_flags.h"
 #include "cli/output/terminal.h"
-#include "policy/model/refuse_problems.h"
 
 namespace projectgate::cli {
 namespace {
@@ -17,36 +15,12 @@ struct EvalFlags {
   std::string path;
 };
 
-// What a rule has from the policy in which it stands.
-struct EvalScope {
-  std::string defs;
-  JsonView params;
-};
-
-Result<EvalScope> eval_scope(const std::vector<Document>& documents, const std::string& project) {
-  EvalScope scope{"", TRY(JsonView::parse("{}"))};
-  std::vector<std::string> names;
-  for (const Document& document : documents) {
-    if (text_at(document.value(), {"kind"}) != "ProjectPolicy") continue;
-    const Policy policy = read_policy(document);
-    if (!project.empty() && !covers(policy, project)) continue;
-    TRY(refuse_problems(policy.problems));
-    names.push_back(policy.name);
-    scope = {text_at(document.value(), {"spec", "defs"}), policy.params};
-  }
-  if (names.size() > 1) {
-    return fail("defs and params can come from one ProjectPolicy only; give -p the file of one of {}",
-                join(names, ", "));
-  }
-  return scope;
-}
-
 Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapshot& snapshot,
                                            const Candidate& candidate) {
   if (flags.path.empty()) {
-    Request request;
-    request.namespace_name = flags.request.namespace_name;
-    request.user = flags.request.user;
+    const Target& target = flags.request.target;
+    const Request request{.namespace_name = target.namespace_name,
+                          .actor = complete_actor(target.actor, Role::controller, snapshot.options.argocd_namespace)};
     return std::vector{request};
   }
   const std::vector<Document> manifests = TRY(read_documents(std::array{flags.path}));
@@ -57,11 +31,13 @@ Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapsho
 Result<Exit> run_eval(const EvalFlags& flags) {
   const std::vector<Document> documents = TRY(read_documents(flags.request.policy_paths, {.field_lines = true}));
   const auto engine = std::make_shared<RuleEngine>(1);
-  const Snapshot snapshot = TRY(make_snapshot(documents, {}, engine));
+  const Snapshot snapshot = TRY(make_snapshot(documents, {.argocd_namespace = flags.request.argocd_namespace}, engine));
+  print_warnings(snapshot.misplaced);
+  const Target& target = flags.request.target;
   const Candidate candidate = snapshot.projects->projects().empty()
-                                  ? Candidate{.project = flags.request.project, .app = flags.request.app}
-                                  : TRY(choose_candidate(flags.request, snapshot));
-  const EvalScope scope = TRY(eval_scope(documents, candidate.project));
+                                  ? Candidate{.project = target.project, .app = target.app}
+                                  : TRY(choose_candidate(target, snapshot));
+  const Policy scope = TRY(sole_policy(candidate.project, snapshot));
   const Rule rule = engine->compile(std::array{RuleSource{flags.expression, scope.defs}}).at(0);
   if (!compile_error(rule).empty()) return fail("the expression does not compile: {}", compile_error(rule));
 

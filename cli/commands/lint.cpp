@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/flags/cluster_flags.h"
+#include "cli/flags/request_flags.h"
 #include "cli/output/terminal.h"
 #include "kube/list.h"
 #include "lint/schemas/schema.h"
-#include "policy/snapshot.h"
 
 namespace projectgate::cli {
 namespace {
@@ -21,7 +21,7 @@ struct LintFlags {
   std::vector<std::string> schema_paths;
   bool from_cluster = false;
   ClusterFlags cluster;
-  lint::Surroundings surroundings;
+  GateOptions gate = {.argocd_namespace = "", .own_namespace = "projectgate"};
   bool strict = false;
   std::string output = "text";
 };
@@ -82,16 +82,13 @@ Result<Exit> run_lint(const LintFlags& flags) {
   const auto documents = TRY(read_documents(flags.policy_paths, {.field_lines = true}));
   lint::Schemas schemas;
   TRY(gather_schemas(flags, documents, schemas));
-  const Snapshot snapshot = TRY(make_snapshot(documents, {.argocd_namespace = flags.surroundings.argocd_namespace},
-                                              std::make_shared<RuleEngine>(2)));
+  const Snapshot snapshot = TRY(make_snapshot(documents, flags.gate, std::make_shared<RuleEngine>(2)));
   const ProjectIndex& index = *snapshot.projects;
-  if (index.projects().empty() && index.policies().empty() && index.problems().empty()) {
+  if (index.projects().empty() && index.policies().empty() && snapshot.misplaced.empty()) {
     print_warning("-p names no AppProject and no ProjectPolicy, so there is nothing to check");
   }
 
-  lint::Surroundings surroundings = flags.surroundings;
-  surroundings.schemas = &schemas;
-  const auto problems = lint::lint_index(index, surroundings);
+  const auto problems = lint::lint_snapshot(snapshot, schemas);
   (flags.output == "json" ? print_problems_as_json : print_problems)(problems);
   const bool failed = std::any_of(problems.begin(), problems.end(), [&](const lint::Diagnostic& problem) {
     return flags.strict || problem.severity == lint::Severity::error;
@@ -106,8 +103,8 @@ void define_lint(Command& command) {
   command.flag("--cluster", flags->from_cluster,
                "Take schemas from the cluster; implied by --kubeconfig and --context");
   add_cluster_flags(command, flags->cluster);
-  command.flag("--argocd-namespace", flags->surroundings.argocd_namespace, "Argo CD's namespace");
-  command.flag("--own-namespace", flags->surroundings.own_namespace, "projectgate's namespace");
+  add_argocd_namespace_flag(command, flags->gate.argocd_namespace);
+  command.flag("--own-namespace", flags->gate.own_namespace, "projectgate's namespace");
   command.flag("--strict", flags->strict, "Exit 1 on warnings too");
   command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json"});
   command.run = [flags] { return run_lint(*flags); };

@@ -54,7 +54,9 @@ Result<void> run_suite_file(const std::string& path, const std::shared_ptr<RuleE
   if (documents.empty()) return fail_at({display_name(path)}, "holds no suite");
   for (const Document& document : documents) {
     const suite::Suite read = TRY(suite::read_suite(document));
-    std::vector<suite::CaseResult> results = TRY(suite::run_suite(read, engine, coverage));
+    const Snapshot snapshot = TRY(suite::load_policies(read, engine));
+    print_warnings(snapshot.misplaced);
+    std::vector<suite::CaseResult> results = TRY(suite::run_suite(read, snapshot, coverage));
     for (suite::CaseResult& result : results) {
       for (std::string& line : result.failures) line = printable(line);
       cases.push_back({display_name(path), result.name, result.where, join(result.failures, "\n")});

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "cli/flags/request_flags.h"
 #include "diff/render/plugin.h"
 
 namespace projectgate::cli {
@@ -26,16 +27,11 @@ void add_diff_render_flags(Command& command, DiffRenderFlags& flags) {
   command.flag("--api-versions", flags.api_versions, "API version that charts see (default: the cluster's)");
   command.flag("--cache-dir", flags.cache, "Where clones are kept (default: ~/.cache/projectgate)");
   command.flag("--timeout", flags.timeout, "Seconds that one run of git, helm, kustomize or a plugin may take");
-  command.flag("--argocd-namespace", flags.argocd_namespace, "Argo CD's namespace");
-  command.flag("--own-namespace", flags.own_namespace, "Where projectgate runs; plugins never get its Secrets");
-  command.flag("--require-policy", flags.require_policy, "Deny the objects of a project that no ProjectPolicy covers");
+  add_argocd_namespace_flag(command, flags.gate.argocd_namespace);
+  command.flag("--own-namespace", flags.gate.own_namespace, "Where projectgate runs; plugins never get its Secrets");
+  command.flag("--require-policy", flags.gate.require_policy,
+               "Deny the objects of a project that no ProjectPolicy covers");
   add_cluster_flags(command, flags.cluster);
-}
-
-GateOptions gate_options(const DiffRenderFlags& flags) {
-  return {.argocd_namespace = flags.argocd_namespace,
-          .own_namespace = flags.own_namespace,
-          .require_policy = flags.require_policy};
 }
 
 Result<diff::RenderOptions> read_render_options(const DiffRenderFlags& flags) {

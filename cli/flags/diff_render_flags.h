@@ -13,9 +13,7 @@ namespace projectgate::cli {
 // What `diff` and `diff-server` share.
 struct DiffRenderFlags {
   ClusterFlags cluster;
-  std::string argocd_namespace = "argocd";
-  std::string own_namespace = "projectgate";
-  bool require_policy = false;
+  GateOptions gate = {.argocd_namespace = "", .own_namespace = "projectgate"};
   bool full = false;
   std::vector<std::string> plugin_paths;
   std::string kustomize_options;
@@ -26,7 +24,7 @@ struct DiffRenderFlags {
 };
 
 void add_diff_render_flags(Command& command, DiffRenderFlags& flags);
-GateOptions gate_options(const DiffRenderFlags& flags);
+
 Result<diff::RenderOptions> read_render_options(const DiffRenderFlags& flags);
 
 }  // namespace projectgate::cli

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "cli/flags/request_flags.h"
 #include "cli/output/terminal.h"
 
 namespace projectgate::cli {
@@ -47,7 +48,7 @@ void add_script_flags(Command& command, ScriptFlags& flags) {
   command.flag("--config", flags.config, "A file with argocd-cm; for a live object, the cluster's by default");
   command.flag("--lua-allow-openlib", flags.open_libraries, "A Lua library to open for every script")
       .one_of(lua::safe_libraries());
-  command.flag("--argocd-namespace", flags.argocd_namespace, "Argo CD's namespace");
+  add_argocd_namespace_flag(command, flags.argocd_namespace);
   command.flag("-o,--output", flags.output, "Output format").one_of({"text", "json"});
   add_cluster_flags(command, flags.cluster);
 }
@@ -66,7 +67,8 @@ Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& 
     auto discovery = TRY(kube::discover(client));
     subject.cluster = {client, std::move(discovery)};
     subject.object = TRY(fetch_live_object(*subject.cluster, resource, namespace_name));
-    if (flags.config.empty()) subject.catalog.overrides = TRY(fetch_overrides(client, flags.argocd_namespace));
+    if (flags.config.empty())
+      subject.catalog.overrides = TRY(fetch_overrides(client, or_default_namespace(flags.argocd_namespace)));
     return subject;
   }
   subject.object = TRY(read_document(resource));

@@ -20,7 +20,7 @@ struct ScriptFlags {
   std::string customizations;
   std::string config;
   std::vector<std::string> open_libraries;
-  std::string argocd_namespace = "argocd";
+  std::string argocd_namespace;
   std::string output = "text";
   ClusterFlags cluster;
 };

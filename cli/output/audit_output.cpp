@@ -17,7 +17,7 @@ std::string audit_text_entry(const audit::Judgement& judgement, bool /*is_first*
   if (judgement.change == audit::Change::none) return {};
   const Colour colour = !judgement.allowed ? Colour::red : judgement.findings.empty() ? Colour::green : Colour::yellow;
   return fmt::format("{}: {} (application {}, project {})\n{}", paint(colour, status_of(judgement)),
-                     printable(describe(judgement)), printable(judgement.app), printable(judgement.project),
+                     printable(judgement.title), printable(judgement.app), printable(judgement.project),
                      format_findings(judgement.findings));
 }
 

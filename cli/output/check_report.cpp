@@ -11,39 +11,32 @@
 namespace projectgate::cli {
 namespace {
 
-void print_check_text(std::span<const CheckResult> results) {
+void print_check_text(std::span<const JudgedObject> results) {
   std::size_t denied = 0;
-  for (const CheckResult& result : results) {
+  for (const JudgedObject& result : results) {
     denied += result.allowed ? 0 : 1;
     print(fmt::format("{} {} {}\n{}", result.allowed ? paint(Colour::green, "allowed") : paint(Colour::red, "denied "),
-                      printable(describe(*result.request)), paint(Colour::faint, printable(describe(result.where))),
+                      printable(result.title), paint(Colour::faint, printable(describe(result.where))),
                       format_findings(result.findings)));
   }
   print(paint(Colour::bold, fmt::format("{} allowed, {} denied", results.size() - denied, denied)) + '\n');
 }
 
-void print_check_json(const std::string& project, std::span<const CheckResult> results) {
+void print_check_json(std::span<const JudgedObject> results) {
   Json items = Json::array();
-  for (const CheckResult& result : results) {
-    Json& item = items.emplace_back();
+  for (const JudgedObject& result : results) {
+    Json& item = items.emplace_back(to_json(result));
     item["file"] = result.where.file;
     item["line"] = result.where.line;
-    item["kind"] = result.request->kind;
-    item["namespace"] = result.request->namespace_name;
-    item["name"] = result.request->name;
-    item["project"] = project;
-    item["allowed"] = result.allowed;
-    item["findings"] = to_json(result.findings);
+    item["project"] = result.project;
   }
-  Json report;
-  report["results"] = std::move(items);
-  print_json(report);
+  print_json({{"results", std::move(items)}});
 }
 
-void print_check_junit(const std::string& project, std::span<const CheckResult> results) {
+void print_check_junit(const std::string& project, std::span<const JudgedObject> results) {
   std::vector<JunitCase> cases;
-  for (const CheckResult& result : results) {
-    JunitCase& one = cases.emplace_back(JunitCase{result.where.file, describe(*result.request), result.where});
+  for (const JudgedObject& result : results) {
+    JunitCase& one = cases.emplace_back(JunitCase{result.where.file, result.title, result.where});
     for (const Finding& finding : result.findings) {
       std::string& text = finding.mode == Mode::enforce ? one.failure : one.output;
       text += (text.empty() ? "" : "\n") + describe(finding);
@@ -75,15 +68,15 @@ std::string sarif_text(std::string_view text) {
   return escaped;
 }
 
-void print_check_sarif(std::span<const CheckResult> results) {
+void print_check_sarif(std::span<const JudgedObject> results) {
   Json run = {{"results", Json::array()}};
   std::set<std::string> rule_ids;
-  for (const CheckResult& result : results) {
+  for (const JudgedObject& result : results) {
     for (const Finding& finding : result.findings) {
       Json& item = run["results"].emplace_back();
       item["ruleId"] = *rule_ids.insert(finding.policy + (finding.policy.empty() ? "" : "/") + finding.rule).first;
       item["level"] = finding.mode == Mode::enforce ? "error" : finding.mode == Mode::warn ? "warning" : "note";
-      item["message"]["text"] = sarif_text(describe(*result.request) + ": " + describe(finding));
+      item["message"]["text"] = sarif_text(result.title + ": " + describe(finding));
       item["locations"].push_back(sarif_location(result.where));
       if (!finding.where.file.empty()) item["relatedLocations"].push_back(sarif_location(finding.where));
     }
@@ -97,8 +90,8 @@ void print_check_sarif(std::span<const CheckResult> results) {
 
 }  // namespace
 
-void print_check_report(std::string_view format, const std::string& project, std::span<const CheckResult> results) {
-  if (format == "json") return print_check_json(project, results);
+void print_check_report(std::string_view format, const std::string& project, std::span<const JudgedObject> results) {
+  if (format == "json") return print_check_json(results);
   if (format == "junit") return print_check_junit(project, results);
   if (format == "sarif") return print_check_sarif(results);
   print_check_text(results);

@@ -8,14 +8,7 @@
 
 namespace projectgate::cli {
 
-struct CheckResult {
-  Location where;
-  const Request* request;
-  bool allowed;
-  std::vector<Finding> findings;
-};
-
 // `format` is text, json, junit or sarif.
-void print_check_report(std::string_view format, const std::string& project, std::span<const CheckResult> results);
+void print_check_report(std::string_view format, const std::string& project, std::span<const JudgedObject> results);
 
 }  // namespace projectgate::cli

@@ -40,6 +40,10 @@ void print_warning(std::string_view message) {
   print_diagnostic("warning", message);
 }
 
+void print_warnings(const std::vector<Error>& warnings) {
+  for (const Error& warning : warnings) print_warning(describe(warning));
+}
+
 void print_note(std::string_view message) {
   print_diagnostic("note", message);
 }

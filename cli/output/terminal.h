@@ -17,6 +17,7 @@ void print(std::string_view text);
 void print_json(const Json& value);
 // One line on stderr, after "warning: " or "note: ".
 void print_warning(std::string_view message);
+void print_warnings(const std::vector<Error>& warnings);
 void print_note(std::string_view message);
 
 // An indented line per finding.

@@ -19,15 +19,12 @@ Json report_json(const std::vector<ApplicationReport>& applications) {
                                       {"ignored", application.ignored},
                                       {"warnings", application.warnings}});
     for (const auto& change : application.changes) {
-      report["changes"].push_back({{"application", application.name},
-                                   {"change", change.change},
-                                   {"group", change.group},
-                                   {"kind", change.kind},
-                                   {"namespace", change.namespace_name},
-                                   {"name", change.name},
-                                   {"diff", change.diff},
-                                   {"allowed", change.allowed},
-                                   {"findings", to_json(change.findings)}});
+      report["changes"]
+          .emplace_back(to_json(change))
+          .update({{"application", application.name},
+                   {"change", change.change},
+                   {"group", change.group},
+                   {"diff", change.diff}});
     }
   }
   report["ignored"] = ignored;
@@ -35,9 +32,8 @@ Json report_json(const std::vector<ApplicationReport>& applications) {
 }
 
 std::string change_title(const Json& change) {
-  const std::string namespace_name = text_at(change, {"namespace"});
-  return printable(fmt::format("{} {}{}{}", text_at(change, {"kind"}), namespace_name,
-                               namespace_name.empty() ? "" : "/", text_at(change, {"name"})));
+  return printable(
+      describe(ObjectKey{"", text_at(change, {"kind"}), text_at(change, {"namespace"}), text_at(change, {"name"})}));
 }
 
 std::string finding_line(const Json& finding) {

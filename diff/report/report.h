@@ -8,15 +8,9 @@
 
 namespace projectgate::diff {
 
-struct Change {
+struct Change : JudgedObject {
   std::string change;  // add, remove or modify
-  std::string group;
-  std::string kind;
-  std::string namespace_name;
-  std::string name;
   std::string diff;
-  bool allowed = true;
-  std::vector<Finding> findings = {};
 };
 
 struct ApplicationReport {

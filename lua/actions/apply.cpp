@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/compare/secret_mask.h"
 #include "base/text.h"
 #include "lua/actions/merge_patch.h"
-#include "lua/actions/secret_values.h"
 
 namespace projectgate::lua {
 namespace {
@@ -21,17 +21,18 @@ struct Step {
 Result<std::vector<Step>> steps_of(const ApplyTarget& target, const Write& write, const Json& before) {
   const kube::ServedResource served = TRY(target.discovery.for_object(*write.after));
   kube::Ref ref{served.resource, write.namespace_name};
-  if (write.kind == Output::Kind::create) return std::vector{Step{write.kind, ref, *write.after, write.label}};
+  if (write.operation == Output::Kind::create)
+    return std::vector{Step{write.operation, ref, *write.after, write.label()}};
 
   ref.name = text_at(before, {"metadata", "name"});
   Json changes = merge_patch_between(before, *write.after);
   std::vector<Step> steps;
   if (changes.contains("status") && served.has_subresource("status")) {
-    steps.push_back({write.kind, ref, Json{{"status", changes["status"]}}, write.label + " (status)"});
+    steps.push_back({write.operation, ref, Json{{"status", changes["status"]}}, write.label() + " (status)"});
     steps.back().ref.subresource = "status";
     changes.erase("status");
   }
-  if (!changes.empty()) steps.push_back({write.kind, ref, std::move(changes), write.label});
+  if (!changes.empty()) steps.push_back({write.operation, ref, std::move(changes), write.label()});
   return steps;
 }
 
@@ -46,7 +47,7 @@ kube::ApiResult<Json> send_step(const kube::Client& client, Step step, std::stri
 
 std::string explain_refusal(const kube::ApiError& error, const Step& step, const Json& source) {
   const bool conflict = error.status == 409 && step.kind == Output::Kind::patch;
-  return without_secret_values(without_secret_values(error.message, source), step.body) +
+  return SecretMask(step.body).applied_to(SecretMask(source).applied_to(error.message)) +
          (conflict ? " (it changed after it was read)" : "");
 }
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "lua/actions/secret_values.h"
+#include "base/compare/secret_mask.h"
 #include "lua/scripts/go_fields.h"
 
 namespace projectgate::lua {
@@ -54,7 +54,7 @@ Result<std::vector<OfferedAction>> discover_actions(Runner& runner, const Catalo
       if (by_name.contains(name)) continue;
       auto action = read_offered_action(name, fields);
       if (!action) return fail_at({script.origin}, "{}", action.error().message);
-      action->display_name = without_secret_values(action->display_name, object);
+      action->display_name = SecretMask(object).applied_to(action->display_name);
       by_name.emplace(name, std::move(*action));
     }
   }

@@ -5,31 +5,26 @@
 #include <algorithm>
 #include <set>
 
+#include "base/compare/secret_mask.h"
 #include "lua/actions/merge_patch.h"
 #include "lua/scripts/catalog.h"
+#include "policy/applications/tracking_id.h"
 #include "policy/decide.h"
-#include "policy/offline/manifest.h"
 
 namespace projectgate::lua {
 namespace {
 
-Result<Request> request_for_write(const ActionGate& gate, const Write& write, const Json& object) {
-  const bool creates = write.kind == Output::Kind::create;
-  Request request =
-      TRY(request_for_manifest(creates ? Operation::create : Operation::update, object,
-                               creates ? nullptr : write.before.get(), gate.scopes, gate.default_namespace));
-  request.user = gate.user;
-  return request;
-}
-
-std::vector<Finding> findings_for(const ActionGate& gate, const Request& request) {
-  if (!gate.snapshot) return {};
+// The verdict on `write`, if it stores `object`.
+Result<JudgedObject> judge_write(const ActionGate& gate, const Write& write, const Json& object) {
+  const bool creates = write.operation == Output::Kind::create;
+  const Request request =
+      TRY(gate.requests.build(creates ? Operation::create : Operation::update, object, write.before.get()));
   Attribution attribution = gate.attribution;
-  if (request.operation == Operation::create) {
-    attribution.taken_from.reset();
+  if (creates) {
+    attribution.claimants.clear();
     attribution.adopts = false;
   }
-  return decide(request, attribution, *gate.snapshot).findings;
+  return judge(request, attribution, gate.snapshot ? &*gate.snapshot : nullptr);
 }
 
 void refuse_tracking_changes(const ActionGate& gate, Write& write) {
@@ -37,8 +32,8 @@ void refuse_tracking_changes(const ActionGate& gate, Write& write) {
     if (value_at(*write.before, {"metadata", map, key}) == value_at(*write.after, {"metadata", map, key})) return;
     write.refuse("tracking-id", fmt::format("an action may not change the tracking id of its object: {}", key));
   };
-  check("annotations", "argocd.argoproj.io/tracking-id");
-  check("annotations", "argocd.argoproj.io/installation-id");
+  check("annotations", tracking_id_annotation);
+  check("annotations", installation_id_annotation);
   if (gate.snapshot && gate.snapshot->settings.tracking == TrackingMethod::label) {
     check("labels", gate.snapshot->settings.instance_label);
   }
@@ -46,16 +41,13 @@ void refuse_tracking_changes(const ActionGate& gate, Write& write) {
 
 }  // namespace
 
-bool Write::allowed() const {
-  return std::none_of(findings.begin(), findings.end(), [](const Finding& one) { return one.mode == Mode::enforce; });
-}
-
 void Write::refuse(std::string rule, std::string message) {
   findings.push_back({.rule = std::move(rule), .message = std::move(message)});
+  allowed = false;
 }
 
 bool all_allowed(std::span<const Write> writes) {
-  return std::all_of(writes.begin(), writes.end(), [](const Write& write) { return write.allowed(); });
+  return std::ranges::all_of(writes, &Write::allowed);
 }
 
 Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& source, std::span<const Output> outputs) {
@@ -63,7 +55,7 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
   std::set<std::vector<std::string>> created;
   auto patched = std::make_shared<const Json>(source);
   for (const Output& output : outputs) {
-    Write write{output.kind, std::make_shared<const Json>(), output.resource};
+    Write write{{}, output.kind, std::make_shared<const Json>(), output.resource};
     const bool patches_source = output.kind == Output::Kind::patch && is_same_object(source, *output.resource);
     if (patches_source) {
       auto next = std::make_shared<Json>(*patched);
@@ -74,23 +66,20 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
       write.before = write.after;  // what it would replace is unknown
     }
 
-    const auto request = request_for_write(gate, write, *write.after);
-    if (!request) return fail("output {} of the action: {}", writes.size() + 1, request.error().message);
-    write.namespace_name = request->namespace_name;
-    write.label = fmt::format("{} {}", name_of(write.kind), describe(*request));
-
+    auto judged = judge_write(gate, write, *write.after);
+    if (!judged) return fail("output {} of the action: {}", writes.size() + 1, judged.error().message);
+    static_cast<JudgedObject&>(write) = std::move(*judged);
     if (output.kind == Output::Kind::patch && !patches_source) {
+      write.findings.clear();
       write.refuse("patch-target", fmt::format("an action may patch only its source object, {} {}",
                                                text_at(source, {"kind"}), text_at(source, {"metadata", "name"})));
-    } else {
-      write.findings = findings_for(gate, *request);
     }
     if (patches_source) refuse_tracking_changes(gate, write);
 
     // Each would pass its own dry run, and the second would fail after the first was written.
-    const std::string name = text_at(*write.after, {"metadata", "name"});
-    if (output.kind == Output::Kind::create && !name.empty() &&
-        !created.insert({kind_key(*write.after), write.namespace_name, name}).second) {
+
+    if (output.kind == Output::Kind::create && !write.name.empty() &&
+        !created.insert({kind_key(*write.after), write.namespace_name, write.name}).second) {
       write.refuse("duplicate", "an earlier output of the action creates the same object");
     }
     writes.push_back(std::move(write));
@@ -99,10 +88,19 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
 }
 
 Result<void> gate_stored_object(const ActionGate& gate, const Json& stored, Write& write) {
-  Write judged = write;
-  judged.findings = findings_for(gate, TRY(request_for_write(gate, write, stored)));
-  if (!judged.allowed()) write = std::move(judged);
+  JudgedObject judged = TRY(judge_write(gate, write, stored));
+  if (judged.allowed) return {};
+  write.allowed = false;
+  write.findings = std::move(judged.findings);
   return {};
+}
+
+void mask_values_of(const Json& source, Write& write) {
+  write.before = std::make_shared<const Json>(mask_copied_values(*write.before, source));
+  write.after = std::make_shared<const Json>(mask_copied_values(*write.after, source));
+  const SecretMask mask(source);
+  if (write.operation == Output::Kind::create) write.title = mask.applied_to(write.title);
+  for (Finding& finding : write.findings) finding.message = mask.applied_to(finding.message);
 }
 
 }  // namespace projectgate::lua

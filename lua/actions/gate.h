@@ -7,9 +7,7 @@
 #include <vector>
 
 #include "lua/actions/action.h"
-#include "policy/attribution/attribution.h"
-#include "policy/offline/scopes.h"
-#include "policy/snapshot.h"
+#include "policy/offline/target.h"
 #include "policy/verdict.h"
 
 namespace projectgate::lua {
@@ -18,22 +16,18 @@ namespace projectgate::lua {
 struct ActionGate {
   std::optional<Snapshot> snapshot;  // without one, only the limits on every action apply
   Attribution attribution;           // of the source object
-  std::string user;
-  Scopes scopes;
-  std::string default_namespace;  // for objects that name none
+  RequestBuilder requests;
 };
 
 // An output, with its verdict.
-struct Write {
-  Output::Kind kind;
+struct Write : JudgedObject {
+  Output::Kind operation;
   std::shared_ptr<const Json> before;  // a JSON null for a create
   std::shared_ptr<const Json> after;
-  std::string namespace_name = {};
-  std::string label = {};  // "patch Deployment team-a/web"
-  std::vector<Finding> findings = {};
   bool applied = false;
 
-  bool allowed() const;
+  std::string label() const { return fmt::format("{} {}", name_of(operation), title); }
+  // For the limits on every action, which no policy or mode can lift.
   void refuse(std::string rule, std::string message);
 };
 
@@ -44,5 +38,8 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
 
 // Judges what the API server would store for an allowed write, with its defaults and mutations.
 Result<void> gate_stored_object(const ActionGate& gate, const Json& stored, Write& write);
+
+// For printing. A script may copy a Secret's value to an annotation, or to an object of another kind.
+void mask_values_of(const Json& source, Write& write);
 
 }  // namespace projectgate::lua

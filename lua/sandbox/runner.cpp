@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/compare/secret_mask.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "lua/actions/secret_values.h"
 #include "lua/sandbox/sandbox.h"
 
 // A request is a line of settings and a line with the object, both JSON, then the script's bytes.
@@ -49,7 +49,7 @@ Result<Json> evaluate_request(std::string_view request) {
                           .now = settings["now"].get<std::int64_t>(),
                           .print = reply_printed});
   // Blanked before it is cut, since half a value would no longer be recognised.
-  if (!result) result.error().message = shortened(without_secret_values(result.error().message, object), message_limit);
+  if (!result) result.error().message = shortened(SecretMask(object).applied_to(result.error().message), message_limit);
   return result;
 }
 
@@ -99,7 +99,7 @@ Result<Json> Runner::run(const Script& script, const Json& object, const Params&
     Json value = TRY(take_json_line(rest));
     if (tag == result_tag) return value;
     if (tag == error_tag) return fail_at({script.origin, value.value("line", 0)}, "{}", text_at(value, {"message"}));
-    if (options.print) options.print(without_secret_values(text_at(value, {}), object));
+    if (options.print) options.print(SecretMask(object).applied_to(text_at(value, {})));
   }
   return fail_at({script.origin}, "{}", describe_ending(reply.ending));
 }

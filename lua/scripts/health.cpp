@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "lua/actions/secret_values.h"
+#include "base/compare/secret_mask.h"
 #include "lua/scripts/go_fields.h"
 
 namespace projectgate::lua {
@@ -20,7 +20,7 @@ Result<Health> assess_health(Runner& runner, const Script& script, const Json& o
   if (!result.is_object() || result.empty() || !is_text(status) || !is_text(message)) return Health{};
 
   for (const char* known : {"Healthy", "Progressing", "Degraded", "Suspended", "Missing", "Unknown"}) {
-    if (status == known) return Health{known, without_secret_values(text_at(message, {}), object)};
+    if (status == known) return Health{known, SecretMask(object).applied_to(text_at(message, {}))};
   }
   return Health{"Unknown", "Lua returned an invalid health status"};
 }

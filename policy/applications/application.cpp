@@ -44,7 +44,7 @@ bool list_is_stale(const JsonView& sync, const JsonView& spec, const JsonView& s
           destinations_differ(spec["destination"], compared_to["destination"]));
 }
 
-bool may_ignore_stamp(const JsonView& ignored) {
+bool may_ignore_tracking_id(const JsonView& ignored) {
   if (!is_blank(ignored["jqPathExpressions"]) || !is_blank(ignored["managedFieldsManagers"])) return true;
   const auto pointers = ignored["jsonPointers"].items();
   return std::any_of(pointers.begin(), pointers.end(),
@@ -68,8 +68,8 @@ Sync read_sync(const JsonView& operation, const JsonView& result, const JsonView
   sync.updates_namespace = sync.creates_namespace && spec["syncPolicy"]["managedNamespaceMetadata"].is_object();
   if (has_sync_option(asked, "RespectIgnoreDifferences=true")) {
     for (const JsonView& ignored : spec["ignoreDifferences"].items()) {
-      if (!may_ignore_stamp(ignored)) continue;
-      sync.keeps_stamp_on.push_back({std::string(ignored["group"].text()), std::string(ignored["kind"].text())});
+      if (!may_ignore_tracking_id(ignored)) continue;
+      sync.keeps_id_on.push_back({std::string(ignored["group"].text()), std::string(ignored["kind"].text())});
     }
   }
   return sync;
@@ -123,8 +123,8 @@ bool Application::lists(ObjectHash object) const {
   return std::binary_search(listed.begin(), listed.end(), object);
 }
 
-bool Application::would_remove(ObjectHash object) const {
-  return deleting || std::binary_search(removable.begin(), removable.end(), object);
+bool Application::would_remove(const ObjectKey& key) const {
+  return deleting || std::ranges::binary_search(removable, hash_of(key));
 }
 
 Application read_application(const JsonView& object) {
@@ -150,6 +150,11 @@ bool deploys_to(const Application& application, const Cluster& cluster) {
     return without_trailing_slash(destination.server) == without_trailing_slash(cluster.server);
   }
   return destination.name.empty() || destination.name == cluster.name;
+}
+
+std::string app_name(const Application& application, std::string_view argocd_namespace) {
+  const std::string& home = application.namespace_name;
+  return home.empty() || home == argocd_namespace ? application.name : home + "/" + application.name;
 }
 
 }  // namespace projectgate

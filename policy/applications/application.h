@@ -26,13 +26,13 @@ struct KindPattern {
 struct Sync {
   // It applies other manifests than those that `status.resources` was made from.
   bool stale_list = false;
-  // It applies manifests that came with the operation, which Argo CD does not stamp.
+  // It applies manifests that came with the operation, which get no tracking id.
   bool own_manifests = false;
   bool creates_namespace = false;
   bool updates_namespace = false;
   bool assumed = false;  // of an Application that was written by hand
-  // The kinds on which RespectIgnoreDifferences may leave the live object's stamp in place.
-  std::vector<KindPattern> keeps_stamp_on;
+  // The kinds on which RespectIgnoreDifferences may leave the live object's tracking id in place.
+  std::vector<KindPattern> keeps_id_on;
 
   bool operator==(const Sync&) const = default;
 };
@@ -51,7 +51,8 @@ struct Application {
 
   bool is_active() const { return sync.has_value() || deleting; }
   bool lists(ObjectHash object) const;
-  bool would_remove(ObjectHash object) const;
+  bool lists(const ObjectKey& key) const { return lists(hash_of(key)); }
+  bool would_remove(const ObjectKey& key) const;
 
   bool operator==(const Application&) const = default;
 };
@@ -62,5 +63,8 @@ Application read_application(const JsonView& object);
 
 // Whether it deploys to `cluster`. One that names no cluster does.
 bool deploys_to(const Application& application, const Cluster& cluster);
+
+// What rules see as $app: "name", or "namespace/name" outside Argo CD's namespace.
+std::string app_name(const Application& application, std::string_view argocd_namespace);
 
 }  // namespace projectgate

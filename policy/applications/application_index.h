@@ -18,7 +18,7 @@ class ApplicationIndex {
   void erase(std::string_view namespace_name, std::string_view name);
 
   const Application* find(std::string_view namespace_name, std::string_view name) const;
-  // The one that a stamp names. See instance_name().
+  // The one that a tracking id names. See instance_name().
   const Application* find_instance(std::string_view instance, std::string_view argocd_namespace) const;
   // Those whose `status.resources` hold the object, in any cluster.
   std::vector<const Application*> listing(const ObjectKey& object) const;

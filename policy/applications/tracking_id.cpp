@@ -1,7 +1,6 @@
 #include "policy/applications/tracking_id.h"
 
 #include "base/text.h"
-#include "policy/request.h"
 
 namespace projectgate {
 namespace {
@@ -13,12 +12,6 @@ bool id_refers_to(const TrackingId& id, const ObjectKey& key, std::string_view g
 }
 
 }  // namespace
-
-ObjectKey key_of(const JsonView& object) {
-  const JsonView metadata = object["metadata"];
-  return {group_of(object["apiVersion"].text()), object["kind"].text(), metadata["namespace"].text(),
-          metadata["name"].text()};
-}
 
 std::optional<TrackingId> parse_tracking_id(std::string_view text) {
   // Only the first two colons separate: the names of RBAC objects hold more.
@@ -56,7 +49,7 @@ std::string tracked_by(const JsonView& object, const ObjectKey& key, const Setti
   return std::move(id->instance);
 }
 
-bool is_stamped(const JsonView& object, const Settings& settings) {
+bool has_tracking_id(const JsonView& object, const Settings& settings) {
   const JsonView metadata = object["metadata"];
   return !metadata["annotations"][tracking_id_annotation].is_null() ||
          (settings.tracking == TrackingMethod::label && !metadata["labels"][settings.instance_label].is_null());

@@ -6,22 +6,12 @@
 
 #include "base/json/json_view.h"
 #include "policy/model/settings.h"
+#include "policy/request.h"
 
 namespace projectgate {
 
 constexpr std::string_view tracking_id_annotation = "argocd.argoproj.io/tracking-id";
 constexpr std::string_view installation_id_annotation = "argocd.argoproj.io/installation-id";
-
-// Which object. `namespace_name` is empty for a cluster-scoped one. The views point into the caller's strings.
-struct ObjectKey {
-  std::string_view group;
-  std::string_view kind;
-  std::string_view namespace_name;
-  std::string_view name;
-};
-
-// The key that an object's apiVersion, kind and metadata give.
-ObjectKey key_of(const JsonView& object);
 
 // "instance:group/kind:namespace/name".
 struct TrackingId {
@@ -40,11 +30,11 @@ std::string format_tracking_id(const TrackingId& id);
 // What tracking calls an Application: its name or, outside Argo CD's namespace, "namespace_name".
 std::string instance_name(std::string_view namespace_name, std::string_view name, std::string_view argocd_namespace);
 
-// The instance that Argo CD's stamp on `object` names, or "". The stamp is the tracking id or, under label tracking,
-// the label. An id that was copied from another object, or belongs to another installation, does not count.
+// The instance that the tracking id of `object` names or, under label tracking, its label; else "". An id that was
+// copied from another object, or belongs to another installation, does not count.
 std::string tracked_by(const JsonView& object, const ObjectKey& key, const Settings& settings);
 
-// Whether `object` carries anything like a stamp, true or not.
-bool is_stamped(const JsonView& object, const Settings& settings);
+// Whether `object` carries a tracking id or label, true or not.
+bool has_tracking_id(const JsonView& object, const Settings& settings);
 
 }  // namespace projectgate

@@ -2,23 +2,28 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "policy/model/project.h"
 #include "policy/request.h"
 
+// Whose write it is. Argo CD makes every project's writes as one user, so this is worked out from the object and the
+// Applications. It runs no rule and knows no mode.
 namespace projectgate {
 
 struct Snapshot;
 
-// An Application that may have made a write.
+// What links an Application to an object. docs/concepts/attribution.md explains each.
+enum class Evidence : std::uint8_t { none, tracking_id, resources, destination, stale_list, syncing, owner };
+std::string_view name_of(Evidence evidence);
+
+// An Application, as the rules of its project see it.
 struct Candidate {
   std::string project;
-  std::string app = {};       // "name", or "namespace/name" outside Argo CD's namespace; may be empty offline
-  Cluster cluster = {};       // for the project's destinations
-  std::string evidence = {};  // one of a few fixed words, fit for a metric's label
+  std::string app = {};  // see app_name(); may be empty offline
+  Cluster cluster = {};  // for the project's destinations
+  Evidence evidence = Evidence::none;
 };
 
 struct Attribution {
@@ -29,12 +34,17 @@ struct Attribution {
   };
   Kind kind = Kind::unattributed;
   std::string reason = {};  // exempt: one of a few fixed words; unattributed: a sentence for the denial
+
+  // The Applications that may have made the write. All their projects must allow it, so forged or stale evidence can
+  // only add limits. The exception is a server-side diff, which changes nothing.
   std::vector<Candidate> candidates = {};
-  // The other project's Application that manages the object being updated or deleted.
-  std::optional<Candidate> taken_from = {};
-  // The object being updated or deleted is of a tracked kind, and no Application manages it.
+  bool one_candidate_suffices = false;
+
+  // Other projects' Applications that claim the object being updated or deleted.
+  std::vector<Candidate> claimants = {};
+  // That object is of a tracked kind, and no Application manages it.
   bool adopts = false;
-  // No Application is seen making the write, so the snapshot may be behind: a newer one could give another answer.
+  // No candidate is syncing, so the snapshot may be behind: a newer one could give another answer.
   bool provisional = false;
 };
 
@@ -48,12 +58,14 @@ struct ObjectName {
 // Reads a live object, or just its metadata, to follow a chain of owners. Null if it cannot. Never asked for a Secret.
 using ObjectLookup = std::function<JsonView(const ObjectName&)>;
 
-// Whose write it is. Every candidate's project must allow it, so forged or stale evidence can only add limits.
 Attribution attribute(const Request& request, const Snapshot& snapshot, const ObjectLookup& lookup = {});
 
 // For commands that are told the project.
 inline Attribution attributed_to(Candidate candidate) {
   return {.kind = Attribution::Kind::attributed, .candidates = {std::move(candidate)}};
 }
+
+// The Applications that manage a live object, going by its metadata. Several may list a CRD or a Namespace.
+std::vector<Candidate> managers_of(const JsonView& object, const ObjectKey& key, const Snapshot& snapshot);
 
 }  // namespace projectgate

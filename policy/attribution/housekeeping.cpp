@@ -12,25 +12,21 @@ namespace {
 constexpr std::array<std::string_view, 4> settings_config_maps = {"argocd-cm", "argocd-ssh-known-hosts-cm",
                                                                   "argocd-tls-certs-cm", "argocd-gpg-keys-cm"};
 
-bool is_core_kind(const Request& request, std::string_view kind) {
-  return request.group.empty() && request.kind == kind;
-}
-
 bool is_argocd_kind(const Request& request, std::string_view kind) {
-  return request.group == "argoproj.io" && request.kind == kind;
+  return request.key().is("argoproj.io", kind);
 }
 
 bool is_in_argocd_namespace(const Request& request, const Snapshot& snapshot) {
   return request.namespace_name == snapshot.options.argocd_namespace;
 }
 
-// A sync names its field manager and stamps what it writes. Argo CD's own writes do neither.
+// A sync names its field manager and sets a tracking id. Argo CD's own writes do neither.
 bool bears_marks_of_a_sync(const Request& request, const Snapshot& snapshot) {
-  return !request.field_manager.empty() || is_stamped(request.subject(), snapshot.settings);
+  return !request.field_manager.empty() || has_tracking_id(request.subject(), snapshot.settings);
 }
 
 bool is_own_event(const Request& request, const Snapshot& snapshot) {
-  return is_core_kind(request, "Event") && request.operation == Operation::create &&
+  return request.key().is("", "Event") && request.operation == Operation::create &&
          !bears_marks_of_a_sync(request, snapshot) &&
          (is_in_argocd_namespace(request, snapshot) ||
           request.object["involvedObject"]["apiVersion"].text() == "argoproj.io/v1alpha1");
@@ -105,7 +101,7 @@ bool is_bookkeeping(const Request& request, Role role) {
 }
 
 bool is_shard_map(const Request& request, const Snapshot& snapshot) {
-  return is_core_kind(request, "ConfigMap") && request.name == "argocd-app-controller-shard-cm" &&
+  return request.key().is("", "ConfigMap") && request.name == "argocd-app-controller-shard-cm" &&
          is_in_argocd_namespace(request, snapshot) && request.operation != Operation::remove &&
          !bears_marks_of_a_sync(request, snapshot);
 }
@@ -113,15 +109,16 @@ bool is_shard_map(const Request& request, const Snapshot& snapshot) {
 // These pass even where an Application manages Argo CD itself: argocd-server exits if it cannot write them.
 bool is_named_setting(const Request& request, const Snapshot& snapshot) {
   if (!is_in_argocd_namespace(request, snapshot) || request.operation == Operation::remove) return false;
-  if (request.is_secret()) return request.name == "argocd-secret" || request.name == "argocd-initial-admin-secret";
-  return is_core_kind(request, "ConfigMap") && std::find(settings_config_maps.begin(), settings_config_maps.end(),
-                                                         request.name) != settings_config_maps.end();
+  if (request.key().is_secret())
+    return request.name == "argocd-secret" || request.name == "argocd-initial-admin-secret";
+  return request.key().is("", "ConfigMap") && std::find(settings_config_maps.begin(), settings_config_maps.end(),
+                                                        request.name) != settings_config_maps.end();
 }
 
 // What users edit through Argo CD's API, under its own RBAC. One that an Application has synced stays that project's.
 bool is_unsynced_api_object(const Request& request, const Snapshot& snapshot) {
   const JsonView& object = request.operation == Operation::create ? request.object : request.old_object;
-  const bool is_credential = request.is_secret() && is_in_argocd_namespace(request, snapshot) &&
+  const bool is_credential = request.key().is_secret() && is_in_argocd_namespace(request, snapshot) &&
                              !object["metadata"]["labels"]["argocd.argoproj.io/secret-type"].is_null();
   if (!is_credential && !is_argocd_kind(request, "Application") && !is_argocd_kind(request, "AppProject") &&
       !is_argocd_kind(request, "ApplicationSet")) {

@@ -7,11 +7,16 @@
 namespace projectgate {
 namespace {
 
+constexpr std::string_view account_prefix = "system:serviceaccount:";
 constexpr std::string_view managed_cluster_user = "system:serviceaccount:kube-system:argocd-manager";
 
 std::string account_user(std::string_view account, std::string_view default_namespace) {
-  if (account.find(':') != std::string_view::npos) return fmt::format("system:serviceaccount:{}", account);
-  return fmt::format("system:serviceaccount:{}:{}", default_namespace, account);
+  if (account.find(':') != std::string_view::npos) return fmt::format("{}{}", account_prefix, account);
+  return fmt::format("{}{}:{}", account_prefix, default_namespace, account);
+}
+
+std::string stock_user(Role role, std::string_view argocd_namespace) {
+  return account_user(role == Role::server ? "argocd-server" : "argocd-application-controller", argocd_namespace);
 }
 
 bool is_among_users(std::string_view user, const std::vector<std::string>& patterns) {
@@ -19,20 +24,30 @@ bool is_among_users(std::string_view user, const std::vector<std::string>& patte
                      [&](const std::string& pattern) { return destination_glob_matches(pattern, user); });
 }
 
-bool is_component(std::string_view user, const std::vector<std::string>& patterns, std::string_view stock_account,
+bool is_component(std::string_view user, const std::vector<std::string>& patterns, Role role,
                   const GateOptions& options) {
   if (!patterns.empty()) return is_among_users(user, patterns);
-  return user == managed_cluster_user || user == account_user(stock_account, options.argocd_namespace);
+  return user == managed_cluster_user || user == stock_user(role, options.argocd_namespace);
 }
 
 }  // namespace
 
 Role role_of(std::string_view user, const GateOptions& options) {
-  const bool controller = is_component(user, options.controller_users, "argocd-application-controller", options);
-  const bool server = is_component(user, options.server_users, "argocd-server", options);
+  const bool controller = is_component(user, options.controller_users, Role::controller, options);
+  const bool server = is_component(user, options.server_users, Role::server, options);
   if (controller) return server || user == managed_cluster_user ? Role::controller_or_server : Role::controller;
   if (server) return Role::server;
   return is_among_users(user, options.impersonated_users) ? Role::impersonated : Role::outsider;
+}
+
+Actor complete_actor(Actor given, Role role, std::string_view argocd_namespace) {
+  if (given.user.empty()) given.user = stock_user(role, argocd_namespace);
+  const std::size_t colon = given.user.find(':', account_prefix.size());
+  if (given.groups.empty() && given.user.starts_with(account_prefix) && colon != std::string::npos) {
+    const std::string home = given.user.substr(account_prefix.size(), colon - account_prefix.size());
+    given.groups = {"system:serviceaccounts", "system:serviceaccounts:" + home, "system:authenticated"};
+  }
+  return given;
 }
 
 bool impersonates(const Project& project, const Application& application, std::string_view user) {

@@ -22,6 +22,10 @@ enum class Role : std::uint8_t {
 
 Role role_of(std::string_view user, const GateOptions& options);
 
+// For commands that stand in for Argo CD. Fills in what `given` leaves empty: the user is that of the controller or of
+// the server in a stock install, and the groups are those that the API server gives a ServiceAccount.
+Actor complete_actor(Actor given, Role role, std::string_view argocd_namespace);
+
 // Whether `project` lets Argo CD act as `user` for this Application.
 bool impersonates(const Project& project, const Application& application, std::string_view user);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "policy/model/glob.h"
-#include "policy/model/name_to_match.h"
 
 namespace projectgate {
 namespace {
@@ -18,7 +17,7 @@ const Exception* find_exception(const Request& request, const ListUse& use, cons
         !exception.rule.empty() && (exception.rule == validation.name || exception.rule == entry.rule_set);
     if (named && (!exception.expires || request.time < *exception.expires) &&
         name_glob_matches(exception.project, use.project->name) && name_glob_matches(exception.group, request.group) &&
-        name_glob_matches(exception.kind, request.kind) && name_glob_matches(exception.name, name_to_match(request)) &&
+        name_glob_matches(exception.kind, request.kind) && name_glob_matches(exception.name, request.key().name) &&
         name_glob_matches(exception.namespace_name, request.namespace_name)) {
       return &exception;
     }
@@ -30,8 +29,11 @@ void select_from(const Request& request, const std::vector<Entry>& entries, List
   for (const Entry& entry : entries) {
     const bool applies = applies_to(entry, request.operation);
     if ((!applies && !is_whitelist(use.list)) || !selects(entry, request)) continue;
-    EntryTrace& trace =
-        use.entries.emplace_back(EntryTrace{&use.project->name, use.policy, use.list, &entry, request.operation});
+    EntryTrace& trace = use.entries.emplace_back(EntryTrace{.policy = use.policy,
+                                                            .list = use.list,
+                                                            .entry = &entry,
+                                                            .mode = mode_of(use.policy, &entry),
+                                                            .operation = request.operation});
     if (!applies) continue;
     trace.steps.reserve(entry.validations.size());
     for (const Validation& validation : entry.validations) {
@@ -77,7 +79,7 @@ struct RunPlan {
     std::size_t left = use.entries.size();
     for (EntryTrace& trace : use.entries) {
       --left;
-      if (mode_of(use.policy, trace.entry) == mode) add(use, trace, alternatives ? left : 0);
+      if (trace.mode == mode) add(use, trace, alternatives ? left : 0);
     }
   }
 };
@@ -110,9 +112,9 @@ void select_entries(const Request& request, const Candidate& candidate, const Pr
   }
 }
 
-void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine) {
+void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine, const JqBudget& budget) {
   // Enforced rules go first, so that a runaway rule in a milder mode cannot turn them into errors.
-  RunPlan plan;
+  RunPlan plan{.batch = {.budget = budget}};
   for (const Mode mode : {Mode::enforce, Mode::warn, Mode::audit}) {
     for (ListUse& use : uses) plan.add(use, mode);
   }

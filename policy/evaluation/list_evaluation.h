@@ -7,7 +7,7 @@
 #include "policy/model/project_index.h"
 #include "policy/verdict.h"
 
-// The middle of decide(): which entries select an object, and which of those hold.
+// The middle of evaluate(): which entries select an object, and which of those hold.
 namespace projectgate {
 
 // One list of an AppProject or a policy, as it bears on one candidate's write.
@@ -17,6 +17,7 @@ struct ListUse {
   const Policy* policy;  // null for the AppProject's own list
   ListKind list;
   std::vector<EntryTrace> entries = {};  // those that select the object
+  bool per_application = false;          // else it stands for all of the project's candidates
 };
 
 // Adds the lists that limit the request: those of `policy` or, if that is null, of the project itself.
@@ -24,7 +25,7 @@ void select_entries(const Request& request, const Candidate& candidate, const Pr
                     std::vector<ListUse>& uses);
 
 // Runs the validations of all the lists in one call to a worker, or in none if selection settles them.
-void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine);
+void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine, const JqBudget& budget);
 
 Mode mode_of(const Policy* policy, const Entry* entry = nullptr);
 

@@ -32,9 +32,10 @@ class FindingList {
   }
 
   // A message that cannot be computed leaves the plain one in place: the verdict does not depend on it.
-  std::vector<Finding> finish(RuleEngine& engine, std::chrono::milliseconds time) {
+  std::vector<Finding> finish(RuleEngine& engine, const std::optional<JqBudget>& budget) {
+    if (!budget) return std::move(findings_);
     messages_.want_values = true;
-    messages_.time = time;
+    messages_.budget = *budget;
     const std::vector<RuleResult> results = engine.run(request_, messages_);
     for (std::size_t i = 0; i < results.size(); ++i) {
       if (results[i].kind != RuleResult::Kind::values) continue;
@@ -49,14 +50,20 @@ class FindingList {
  private:
   void add(const ListUse& use, const Entry* entry, std::string rule, Outcome outcome, std::string message,
            Location where) {
-    findings_.push_back({use.project->name, owner_name(*use.project, use.policy), std::move(rule), outcome,
-                         mode_of(use.policy, entry), std::move(message), std::move(where)});
+    findings_.push_back({.project = use.project->name,
+                         .policy = owner_name(*use.project, use.policy),
+                         .rule = std::move(rule),
+                         .outcome = outcome,
+                         .mode = mode_of(use.policy, entry),
+                         .message = std::move(message),
+                         .where = std::move(where),
+                         .app = use.per_application ? use.candidate->app : ""});
   }
 
   void add_failure(const ListUse& use, const EntryTrace& trace, const Validation& validation,
                    const std::string& fallback) {
     // A computed message could quote a Secret's value.
-    if (validation.message_rule && !request_.is_secret()) {
+    if (validation.message_rule && !request_.key().is_secret()) {
       message_owners_.push_back(findings_.size());
       messages_.chains.emplace_back(chain_for(use)).rules = {validation.message_rule.get()};
     }
@@ -71,18 +78,18 @@ class FindingList {
         use.policy != nullptr ? use.policy->where : use.project->where);
   }
 
-  // Every validation of the entry was true, so the one that says most speaks for it.
+  // Every validation was true, so the finding names the last of those with a message, or else with a name.
   void add_blacklisted(const ListUse& use, const EntryTrace& trace) {
     const std::string denial = fmt::format("{} denies this {}", name_of(use.list), qualified_kind(request_));
-    const Validation* speaker = nullptr;
-    const auto eloquence = [](const Validation& validation) {
+    const auto detail = [](const Validation& validation) {
       return (validation.message.empty() && validation.message_jq.empty() ? 0 : 2) + (validation.name.empty() ? 0 : 1);
     };
+    const Validation* named = nullptr;
     for (const Validation& validation : trace.entry->validations) {
-      if (speaker == nullptr || eloquence(validation) >= eloquence(*speaker)) speaker = &validation;
+      if (named == nullptr || detail(validation) >= detail(*named)) named = &validation;
     }
-    if (speaker == nullptr) return add(use, trace.entry, trace.entry->field, Outcome::fail, denial, trace.entry->where);
-    add_failure(use, trace, *speaker, fmt::format("{}, because {}", denial, rule_excerpt(*speaker)));
+    if (named == nullptr) return add(use, trace.entry, trace.entry->field, Outcome::fail, denial, trace.entry->where);
+    add_failure(use, trace, *named, fmt::format("{}, because {}", denial, rule_excerpt(*named)));
   }
 
   void add_steps(const ListUse& use, const EntryTrace& trace) {
@@ -107,10 +114,10 @@ class FindingList {
 }  // namespace
 
 std::vector<Finding> findings_of(const Request& request, std::span<const ListUse> uses, RuleEngine& engine,
-                                 std::chrono::milliseconds jq_time_left) {
+                                 const std::optional<JqBudget>& budget) {
   FindingList findings(request);
   for (const ListUse& use : uses) findings.add_list(use);
-  return findings.finish(engine, jq_time_left);
+  return findings.finish(engine, budget);
 }
 
 std::string owner_name(const Project& project, const Policy* policy) {

@@ -9,9 +9,9 @@
 
 namespace projectgate {
 
-// What evaluated lists have against the object. `jq_time_left` is for the findings' messageJq.
+// What evaluated lists have against the object. Without a `budget` for their messageJq, findings get plain messages.
 std::vector<Finding> findings_of(const Request& request, std::span<const ListUse> uses, RuleEngine& engine,
-                                 std::chrono::milliseconds jq_time_left);
+                                 const std::optional<JqBudget>& budget);
 
 // Finding::policy for a policy or, if that is null, for the project's own rules.
 std::string owner_name(const Project& project, const Policy* policy);

@@ -66,24 +66,24 @@ void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& 
 PackedWriter run_message(const Request& request, const RuleBatch& batch, const BatchNeeds& needs) {
   PackedWriter out;
   out.put(JqMessage::run);
-  out.put(ReplyOptions{batch.want_values, request.is_secret()});
+  out.put(ReplyOptions{batch.want_values, request.key().is_secret()});
   request.subject().pack(out, needs.object);
   (needs.reads(RuleVariable::old_object) ? request.old_object : JsonView()).pack(out, needs.old_object);
   out.put_text(name_of(request.operation));
-  out.put_text(request.user);
-  out.put_count(needs.reads(RuleVariable::groups) ? request.groups.size() : 0);
+  out.put_text(request.actor.user);
+  out.put_count(needs.reads(RuleVariable::groups) ? request.actor.groups.size() : 0);
   if (needs.reads(RuleVariable::groups)) {
-    for (const std::string& group : request.groups) out.put_text(group);
+    for (const std::string& group : request.actor.groups) out.put_text(group);
   }
   out.put_text(request.namespace_name);
   pack_chains(batch, needs, out);
   return out;
 }
 
-std::string cause_of(Ending ending) {
+std::string cause_of(Ending ending, const JqBudget& budget) {
   switch (ending) {
     case Ending::out_of_time:
-      return fmt::format("it exceeded the request's budget of {} ms of jq", limits::jq_time.count());
+      return fmt::format("it exceeded the request's budget of {} ms of jq", budget.time.count());
     case Ending::out_of_memory:
       return fmt::format("it exceeded the request's budget of {} MiB of jq", limits::jq_memory / limits::mib);
     case Ending::lost:
@@ -110,6 +110,10 @@ bool compile_was_interrupted(const Rule& rule) {
   return rule->interrupted;
 }
 
+bool reads_app(const Rule& rule) {
+  return rule && rule->variables[static_cast<std::size_t>(RuleVariable::app)];
+}
+
 RuleEngine::RuleEngine(std::size_t workers) : state_(std::make_unique<State>(workers)) {}
 
 RuleEngine::~RuleEngine() = default;
@@ -127,8 +131,8 @@ std::vector<RuleResult> RuleEngine::run(const Request& request, const RuleBatch&
   if (needs.broken != nullptr) return all_errors(needs.broken->error);
 
   const Result<Reply> reply =
-      state_->pool.call(batch.chains[0].project, needs.generation, run_message(request, batch, needs).bytes(),
-                        {batch.time, limits::jq_memory});
+      state_->pool.call(batch.budget.tenant, needs.generation, run_message(request, batch, needs).bytes(),
+                        {batch.budget.time, limits::jq_memory});
   if (!reply) return all_errors(reply.error().message);
 
   std::vector<RuleResult> results;
@@ -138,7 +142,7 @@ std::vector<RuleResult> RuleEngine::run(const Request& request, const RuleBatch&
     if (in.intact()) results.push_back(std::move(result));
   }
   if (results.size() < needs.rules) {
-    results.push_back({RuleResult::Kind::error, cause_of(reply->ending)});
+    results.push_back({RuleResult::Kind::error, cause_of(reply->ending, batch.budget)});
     results.resize(needs.rules, {RuleResult::Kind::error, "it was not run, because an earlier rule ended the worker"});
   }
   return results;

@@ -22,6 +22,8 @@ using Rule = std::shared_ptr<const CompiledRule>;
 const std::string& compile_error(const Rule& rule);
 // Whether that error is the machine's, such as a lack of memory, so that another compile may succeed.
 bool compile_was_interrupted(const Rule& rule);
+// Whether its result can depend on $app. False for a null rule.
+bool reads_app(const Rule& rule);
 
 struct RuleSource {
   std::string_view jq;
@@ -46,10 +48,16 @@ struct RuleResult {
   std::string text = {};
 };
 
+// What one call of a worker may spend, and on whose account.
+struct JqBudget {
+  std::chrono::milliseconds time = limits::jq_time;  // of CPU
+  std::string_view tenant = {};                      // the project whose share of the workers is used
+};
+
 struct RuleBatch {
   std::vector<RuleChain> chains;
   bool want_values = false;  // instead of exactly one boolean
-  std::chrono::milliseconds time = limits::jq_time;
+  JqBudget budget = {};
 };
 
 // Compiles and runs jq in worker processes. Safe to use from many threads.
@@ -64,7 +72,7 @@ class RuleEngine {
   std::vector<Rule> compile(std::span<const RuleSource> sources);
 
   // One result per rule, chain after chain. If the budget runs out, the rule at fault and all that were still to run
-  // are errors. The first chain's project is the tenant whose share of the workers is used.
+  // are errors.
   std::vector<RuleResult> run(const Request& request, const RuleBatch& batch);
 
   // How many workers have ended other than at our wish.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "policy/model/glob.h"
-#include "policy/model/name_to_match.h"
 
 namespace projectgate {
 namespace {
@@ -36,7 +35,7 @@ std::string_view name_of(ListKind list) {
 
 bool selects(const Entry& entry, const Request& request) {
   return name_glob_matches(entry.kind, request.kind) && name_glob_matches(entry.group, request.group) &&
-         optional_glob_matches(entry.name, name_to_match(request)) &&
+         optional_glob_matches(entry.name, request.key().name) &&
          optional_glob_matches(entry.namespace_name, request.namespace_name);
 }
 

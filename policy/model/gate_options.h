@@ -8,11 +8,17 @@
 
 namespace projectgate {
 
+constexpr const char* default_argocd_namespace = "argocd";
+
+inline std::string or_default_namespace(const std::string& given) {
+  return given.empty() ? default_argocd_namespace : given;
+}
+
 enum class Unattributed : std::uint8_t { deny, warn, allow };
 
 // What the operator set on the command line.
 struct GateOptions {
-  std::string argocd_namespace = "argocd";
+  std::string argocd_namespace = default_argocd_namespace;
   std::string own_namespace;  // exempt
   Cluster cluster = {"https://kubernetes.default.svc", "in-cluster"};
   Unattributed unattributed = Unattributed::deny;

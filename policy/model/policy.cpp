@@ -128,6 +128,7 @@ Policy read_policy(const Document& document) {
   policy.allows_adoption = adoption == "allow";
   if (adoption != "allow" && adoption != "deny") spec["adoption"].report("invalid-field", "must be allow or deny");
 
+  policy.defs = text_at(spec.value(), {"defs"});
   add_entries(spec, "", policy);
   Json params = spec["params"].keys().empty() ? Json::object() : spec["params"].value();
   for (const Field& item : spec["use"].items()) add_rule_set(item.text(), item, params, policy);

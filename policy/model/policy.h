@@ -39,7 +39,8 @@ struct Policy {
   std::string namespace_name;
   std::vector<std::string> projects;  // globs
   Mode mode = Mode::enforce;
-  JsonView params;               // an object, with the defaults of the rule sets in `use`
+  JsonView params;  // an object, with the defaults of the rule sets in `use`
+  std::string defs;
   std::vector<std::string> use;  // with the sets that those use; their entries are already in `lists`
   EntryLists lists;
   std::vector<Exception> exceptions;

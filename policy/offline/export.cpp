@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 
 #include "policy/model/glob.h"
+#include "policy/model/kinds.h"
 
 namespace projectgate {
 namespace {
@@ -99,7 +102,10 @@ Result<void> check_global_projects(const Project& project, const ProjectIndex& i
   return {};
 }
 
-}  // namespace
+struct ExportedProject {
+  Json project;                // it lets through all that the rules may allow
+  std::optional<Json> policy;  // if anything is left to narrow
+};
 
 Result<ExportedProject> export_project(const Document& source, const ProjectIndex& index, const Settings& settings) {
   const Project project = read_project(source);
@@ -116,15 +122,77 @@ Result<ExportedProject> export_project(const Document& source, const ProjectInde
     if (!narrowing.is_null()) spec[std::string(name_of(list))] = std::move(narrowing);
   }
 
-  ExportedProject exported{make_document(stock_project(source, project), source.where), std::nullopt};
+  ExportedProject exported{stock_project(source, project)};
   if (spec.empty()) return exported;
   spec["projects"] = Json::array({project.name});
   Json policy = {{"apiVersion", "projectgate.dev/v1alpha1"}, {"kind", "ProjectPolicy"}, {"spec", std::move(spec)}};
   // The suffix keeps `kubectl apply` from replacing a written policy, which usually has its project's name.
   policy["metadata"]["name"] = project.name + "-inline";
   set_unless_empty(policy["metadata"], "namespace", project.namespace_name);
-  exported.policy = make_document(std::move(policy), source.where);
+  exported.policy = std::move(policy);
   return exported;
+}
+
+}  // namespace
+
+Result<Export> export_projects(std::span<const Document> documents, const Snapshot& snapshot) {
+  std::map<std::string, std::string> policies;
+  // A written policy that equals the generated one is an earlier export.
+  const auto add_policy = [&](const Json& policy, const Location& where) -> Result<void> {
+    const std::string name = text_at(policy, {"metadata", "name"});
+    const std::string text = to_yaml(policy);
+    if (policies.emplace(name, text).first->second == text) return {};
+    return fail_at(where,
+                   "inline rules go into a ProjectPolicy named {}, but the files hold another of that name; rename it",
+                   name);
+  };
+  std::vector<std::string> projects;
+  for (const Document& document : documents) {
+    if (is_project_policy(document.value())) TRY(add_policy(document.value(), document.where));
+    if (!is_app_project(document.value())) continue;
+    const ExportedProject split = TRY(export_project(document, *snapshot.projects, snapshot.settings));
+    if (split.policy) TRY(add_policy(*split.policy, document.where));
+    projects.push_back(to_yaml(split.project));
+  }
+
+  Export exported;
+  for (const auto& [name, text] : policies) exported.documents.push_back(text);
+  std::ranges::move(projects, std::back_inserter(exported.documents));
+  // Membership of a global project goes by labels, which a ProjectPolicy cannot follow.
+  for (const GlobalProject& global : snapshot.settings.global_projects) {
+    const GovernedProject* governed = snapshot.projects->find(global.name);
+    if (governed == nullptr || !has_inline_rules(governed->project)) continue;
+    exported.warnings.push_back(
+        fmt::format("the rules of the global project {} are copied to the members in these files only; export again "
+                    "whenever a project joins it",
+                    global.name));
+  }
+  return exported;
+}
+
+std::vector<Error> inline_rule_warnings(const Project& project) {
+  std::vector<Error> warnings;
+  bool explained = project.inline_rules_required;
+  for (const ListKind list : all_list_kinds) {
+    if (!project.lists[list]) continue;
+    for (const Entry& entry : *project.lists[list]) {
+      if (!entry.extended || !entry.field.starts_with("spec.")) continue;
+      if (is_blacklist(list)) {
+        warnings.push_back({fmt::format("{}: Argo CD reads this entry without its conditions, and denies every {}; "
+                                        "move it to a ProjectPolicy, as `projectgate export` does",
+                                        entry.field, entry.kind),
+                            entry.where});
+      } else if (!std::exchange(explained, true)) {
+        warnings.push_back(
+            {fmt::format(
+                 "{}: a stock Argo CD refuses or drops the inline rules of the AppProject {}; move them to a "
+                 "ProjectPolicy with `projectgate export`, or patch its CRD and annotate the project {}: required",
+                 entry.field, project.name, inline_rules_annotation),
+             entry.where});
+      }
+    }
+  }
+  return warnings;
 }
 
 }  // namespace projectgate

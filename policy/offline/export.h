@@ -1,19 +1,24 @@
 #pragma once
 
-#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "base/json/document.h"
-#include "policy/model/project_index.h"
+#include "policy/snapshot.h"
 
+// Turns AppProjects with inline rules into what a stock Argo CD can hold, and ProjectPolicies that narrow them.
 namespace projectgate {
 
-// An AppProject with inline rules, as two objects that together give the same verdicts.
-struct ExportedProject {
-  Document project;                // what a stock Argo CD can hold: it lets through all that the rules may allow
-  std::optional<Document> policy;  // the ProjectPolicy that narrows it, if anything is left to narrow
+struct Export {
+  // As YAML. The policies come first, so that applying them in order never leaves a project without its rules.
+  std::vector<std::string> documents;
+  std::vector<std::string> warnings;
 };
 
-// `source` is one of the AppProjects in `index`. Fails if the policy could not be complete.
-Result<ExportedProject> export_project(const Document& source, const ProjectIndex& index, const Settings& settings);
+// The AppProjects and ProjectPolicies among the `documents` of `snapshot`. Fails if a policy could not be complete.
+Result<Export> export_projects(std::span<const Document> documents, const Snapshot& snapshot);
+
+// Where a stock Argo CD would read the project's own entries otherwise than we do.
+std::vector<Error> inline_rule_warnings(const Project& project);
 
 }  // namespace projectgate

@@ -41,31 +41,24 @@ Result<JsonView> view_in_namespace(const Json& manifest, const std::string& name
 
 }  // namespace
 
-Result<Request> request_for_manifest(Operation operation, const Json& manifest, const Json* old_manifest,
-                                     const Scopes& scopes, const std::string& default_namespace) {
-  TRY(expect_kubernetes_object(manifest));
+std::string RequestBuilder::namespace_of(const Json& manifest) const {
   const std::string api_version = text_at(manifest, {"apiVersion"});
-  Request request{.operation = operation,
-                  .group = std::string(group_of(api_version)),
-                  .version = api_version.substr(api_version.find('/') + 1),
-                  .kind = text_at(manifest, {"kind"}),
-                  .name = text_at(manifest, {"metadata", "name"}),
-                  .user = "system:serviceaccount:argocd:argocd-application-controller",
-                  .groups = {"system:serviceaccounts", "system:serviceaccounts:argocd", "system:authenticated"}};
-  if (scopes.is_namespaced(request.group, request.kind).value_or(true)) {
-    request.namespace_name = text_at(manifest, {"metadata", "namespace"});
-    if (request.namespace_name.empty()) request.namespace_name = default_namespace;
-    if (request.namespace_name.empty()) request.namespace_name = "default";
-  }
+  if (!scopes.is_namespaced(group_of(api_version), text_at(manifest, {"kind"})).value_or(true)) return "";
+  const std::string own = text_at(manifest, {"metadata", "namespace"});
+  return !own.empty() ? own : default_namespace.empty() ? "default" : default_namespace;
+}
 
-  const JsonView object = TRY(view_in_namespace(manifest, request.namespace_name));
-  if (operation != Operation::remove) request.object = object;
+Result<Request> RequestBuilder::build(Operation operation, const Json& manifest, const Json* old_manifest) const {
+  TRY(expect_kubernetes_object(manifest));
+  const std::string namespace_name = namespace_of(manifest);
+  const JsonView object = TRY(view_in_namespace(manifest, namespace_name));
+  JsonView old_object = operation == Operation::create ? JsonView() : object;
   if (operation == Operation::update && old_manifest != nullptr) {
     TRY(expect_kubernetes_object(*old_manifest));
-    request.old_object = TRY(view_in_namespace(*old_manifest, request.namespace_name));
-  } else if (operation != Operation::create) {
-    request.old_object = object;
+    old_object = TRY(view_in_namespace(*old_manifest, namespace_name));
   }
+  Request request = make_request(operation, operation == Operation::remove ? JsonView() : object, old_object, actor);
+  request.name = text_at(manifest, {"metadata", "name"});  // a generated one is not known yet
   return request;
 }
 

@@ -9,10 +9,19 @@
 
 namespace projectgate {
 
-// The request that Argo CD's controller would send for a manifest. The object gets `default_namespace` if it is
-// namespaced and names none, and loses its namespace if it is cluster-scoped; an unknown kind counts as namespaced.
-// `old_manifest` may be null: an UPDATE then leaves the object unchanged. Fails if it is no Kubernetes object.
-Result<Request> request_for_manifest(Operation operation, const Json& manifest, const Json* old_manifest,
-                                     const Scopes& scopes, const std::string& default_namespace);
+// Makes the requests that the API server would send if `actor` applied manifests.
+struct RequestBuilder {
+  Scopes scopes = {};
+  std::string default_namespace = {};  // empty: "default"
+  Actor actor = {};
+
+  // The object gets `default_namespace` if it is namespaced and names none, and loses its namespace if it is
+  // cluster-scoped; an unknown kind counts as namespaced. An UPDATE without `old_manifest` leaves the object unchanged.
+  // Fails if a manifest is no Kubernetes object.
+  Result<Request> build(Operation operation, const Json& manifest, const Json* old_manifest = nullptr) const;
+
+  // The namespace that the object gets.
+  std::string namespace_of(const Json& manifest) const;
+};
 
 }  // namespace projectgate

@@ -2,7 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "policy/request.h"
+#include "policy/model/kinds.h"
 
 namespace projectgate {
 
@@ -27,8 +27,7 @@ void Scopes::add(std::string group, std::string kind, bool namespaced) {
 
 // A kind that is already known keeps its scope: a manifest must not be able to move it to a laxer list.
 void Scopes::learn(const Json& object) {
-  if (text_at(object, {"kind"}) != "CustomResourceDefinition") return;
-  if (group_of(text_at(object, {"apiVersion"})) != "apiextensions.k8s.io") return;
+  if (!is_of_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition")) return;
   namespaced_.try_emplace({text_at(object, {"spec", "group"}), text_at(object, {"spec", "names", "kind"})},
                           text_at(object, {"spec", "scope"}) != "Cluster");
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <rapidcheck.h>
 
+#include "base/compare/secret_mask.h"
 #include "base/compare/text_diff.h"
 #include "base/text.h"
 

@@ -7,6 +7,7 @@
 #include "policy/attribution/attribution.h"
 #include "policy/model/gate_options.h"
 #include "policy/snapshot.h"
+#include "policy/verdict.h"
 
 // Tables of writes, in flow-style YAML, against three projects: platform, team-a and team-b.
 namespace projectgate::attribution_cases {
@@ -33,7 +34,8 @@ Snapshot snapshot_with(const std::vector<std::string>& documents, GateOptions op
 Request request_for(const Write& write);
 // "exempt: housekeeping", "unattributed", or the candidates' names and then any of "takes from X", "adopts" and
 // "provisional", with commas between.
-std::string summary(const Attribution& attribution);
+// A verdict adds what only rules can tell: which claim stands, and which of a diff's candidates it passed for.
+std::string summary(const Attribution& attribution, const Verdict& verdict = {});
 void check_cases(const std::vector<Case>& cases, const ObjectLookup& lookup = {});
 
 // "apps/Deployment:shared/web" as an object. `stamp` is the instance that a true tracking id names.

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "policy/applications/tracking_id.h"
+#include "policy/decide.h"
 
 namespace projectgate::attribution_cases {
 namespace {
@@ -94,19 +95,21 @@ Request request_for(const Write& write) {
   request.kind = key.kind;
   request.namespace_name = key.namespace_name;
   request.name = key.name;
-  request.user = "system:serviceaccount:" + write.user;
+  request.actor.user = "system:serviceaccount:" + write.user;
   request.dry_run = write.dry_run;
   request.field_manager = write.field_manager;
   return request;
 }
 
-std::string summary(const Attribution& attribution) {
+std::string summary(const Attribution& attribution, const Verdict& verdict) {
   if (attribution.kind == Attribution::Kind::exempt) return "exempt: " + attribution.reason;
   if (attribution.kind == Attribution::Kind::unattributed) return "unattributed";
   std::vector<std::string> parts;
   parts.reserve(attribution.candidates.size());
-  for (const Candidate& candidate : attribution.candidates) parts.push_back(candidate.app);
-  if (attribution.taken_from) parts.push_back("takes from " + attribution.taken_from->app);
+  for (const Candidate& candidate : attribution.candidates) {
+    if (verdict.allowed_for == nullptr || verdict.allowed_for == &candidate) parts.push_back(candidate.app);
+  }
+  if (verdict.taken_from != nullptr) parts.push_back("takes from " + verdict.taken_from->app);
   if (attribution.adopts) parts.emplace_back("adopts");
   if (attribution.provisional) parts.emplace_back("provisional");
   return join(parts, ", ");
@@ -115,7 +118,10 @@ std::string summary(const Attribution& attribution) {
 void check_cases(const std::vector<Case>& cases, const ObjectLookup& lookup) {
   for (const Case& each : cases) {
     INFO(each.name);
-    CHECK(summary(attribute(request_for(each.write), snapshot_with(each.documents), lookup)) == each.expected);
+    const Request request = request_for(each.write);
+    const Snapshot snapshot = snapshot_with(each.documents);
+    const Attribution attribution = attribute(request, snapshot, lookup);
+    CHECK(summary(attribution, decide(request, attribution, snapshot)) == each.expected);
   }
 }
 

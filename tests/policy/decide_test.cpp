@@ -24,7 +24,7 @@ Snapshot snapshot_of(const std::string& policy_spec) {
 
 Verdict verdict_for(const std::string& project, const Snapshot& snapshot) {
   const Document pod = parse_documents("{apiVersion: v1, kind: Pod, metadata: {name: a}}", "pod").value().at(0);
-  const Request request = request_for_manifest(Operation::create, pod.value(), nullptr, Scopes(), "shop").value();
+  const Request request = RequestBuilder{.default_namespace = "shop"}.build(Operation::create, pod.value()).value();
   return decide(request, attributed_to({.project = project}), snapshot);
 }
 

@@ -1,0 +1,71 @@
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "live/cluster_snapshot.h"
+#include "lua/actions/apply.h"
+
+namespace projectgate::lua {
+namespace {
+
+Result<Attribution> attribute_live_source(const Json& source, const Target& target, const RequestBuilder& requests,
+                                          const Snapshot& snapshot, const ApplyTarget& cluster) {
+  Request request = TRY(requests.build(Operation::update, source));
+  // Another user would be exempt, whereas the action is to be judged all the same.
+  request.actor = complete_actor({}, Role::server, snapshot.options.argocd_namespace);
+  request.resource = TRY(cluster.discovery.for_object(source)).resource.plural;
+  Attribution attribution = attribute(request, snapshot, [&cluster](const ObjectName& owner) {
+    const kube::ServedResource* served = cluster.discovery.find_kind(group_of(owner.api_version), "", owner.kind);
+    if (served == nullptr) return JsonView();
+    const auto object = cluster.client.get({served->resource, owner.namespace_name, owner.name});
+    return object ? JsonView::from(*object).value_or(JsonView()) : JsonView();
+  });
+  // An object that is exempt must not make all that its action creates exempt too.
+  if (attribution.kind != Attribution::Kind::attributed) {
+    attribution = {.reason = fmt::format("no Application manages {}; name a project with --project", describe(request)),
+                   .adopts = true};
+  }
+  if (target.project.empty() && target.app.empty()) return attribution;
+
+  const Candidate named = TRY(choose_candidate(target, snapshot));
+  if (std::ranges::count(attribution.candidates, named.project, &Candidate::project) == 0) {
+    attribution.candidates.push_back(named);
+  }
+  attribution.kind = Attribution::Kind::attributed;
+  return attribution;
+}
+
+}  // namespace
+
+Result<ActionGate> open_gate(const Json& source, const Target& target, const std::optional<Snapshot>& policies,
+                             const ApplyTarget* cluster, const std::string& argocd_namespace) {
+  ActionGate gate{
+      .snapshot = policies,
+      .requests = {.default_namespace = target.namespace_name,
+                   .actor = complete_actor(target.actor, Role::server,
+                                           policies ? policies->options.argocd_namespace : argocd_namespace)}};
+  if (gate.snapshot) {
+    const Candidate candidate = TRY(choose_candidate(target, *gate.snapshot));
+    gate.attribution = attributed_to(candidate);
+    if (cluster == nullptr) gate.requests = request_builder(target, candidate, Role::server, *gate.snapshot);
+  }
+  // What the action creates goes beside its source, unless it names a namespace.
+  if (std::string own = text_at(source, {"metadata", "namespace"}); !own.empty())
+    gate.requests.default_namespace = std::move(own);
+  if (cluster == nullptr) return gate;
+
+  for (const kube::ServedResource& served : cluster->discovery.resources) {
+    gate.requests.scopes.add(served.resource.group, served.resource.kind, served.resource.namespaced);
+  }
+  if (gate.snapshot) return gate;
+
+  GateOptions options{.argocd_namespace = argocd_namespace};
+  if (target.cluster != Cluster{}) options.cluster = target.cluster;
+  auto fetched = live::fetch_snapshot(cluster->client, options, std::make_shared<RuleEngine>(1));
+  if (!fetched) return fail("{}; or give the rules with -p", describe(fetched.error()));
+  gate.attribution = TRY(attribute_live_source(source, target, gate.requests, *fetched, *cluster));
+  gate.snapshot = std::move(*fetched);
+  return gate;
+}
+
+}  // namespace projectgate::lua

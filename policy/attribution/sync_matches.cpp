@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "policy/attribution/matches.h"
+#include "policy/model/glob.h"
+
+namespace projectgate {
+namespace {
+
+// Whether the sync could make this write without putting its own tracking id on the object.
+bool could_leave_no_id(const Sync& sync, const ArgoWrite& write) {
+  const Request& request = write.request;
+  if (write.key.is_crd() || request.operation == Operation::remove || sync.own_manifests) return true;
+  if (request.operation != Operation::update) return false;
+
+  const auto covers_kind = [&](const KindPattern& pattern) {
+    return destination_glob_matches(pattern.group, request.group) &&
+           destination_glob_matches(pattern.kind, request.kind);
+  };
+  // Argo CD first reconciles an RBAC object, which merges in new rules and keeps the live annotations.
+  const bool may_keep_old_id =
+      request.group == "rbac.authorization.k8s.io" || std::ranges::any_of(sync.keeps_id_on, covers_kind);
+  const auto id_on = [&](const JsonView& object) { return tracked_by(object, write.key, write.snapshot.settings); };
+  return may_keep_old_id && id_on(request.object) == id_on(request.old_object);
+}
+
+// A dry run needs no operation.
+bool may_be_writing(const Application& application, const ArgoWrite& write) {
+  return application.is_active() || write.request.dry_run;
+}
+
+void match_by_resources(const ArgoWrite& write, const Application* tracker, Matches& matches) {
+  for (const Application* application : listing_applications(write.key, write.snapshot)) {
+    if (!may_be_writing(*application, write)) continue;
+    // An Application that is being deleted removes only what has its tracking id, and can hang for ever.
+    const bool reaches_object = application->sync || application == tracker;
+    matches.push_back({application, Evidence::resources, reaches_object && argocd_permits(*application, write)});
+  }
+}
+
+// No list holds the Namespace of CreateNamespace=true.
+void match_by_destination(const ArgoWrite& write, Matches& matches) {
+  const Operation operation = write.request.operation;
+  for (const Application* application : write.snapshot.applications.destined_for(write.key.name)) {
+    if (!may_be_writing(*application, write) || !can_write_here(*application, write.snapshot)) continue;
+    const auto& sync = application->sync;
+    const bool asked_for = sync && ((operation == Operation::create && sync->creates_namespace) ||
+                                    (operation == Operation::update && sync->updates_namespace));
+    matches.push_back({application, Evidence::destination, asked_for && argocd_permits(*application, write)});
+  }
+}
+
+// Whether this is a deletion that the Application is about to make anyway, so that it matters little who sent it.
+bool is_due_for_removal(const Application& tracker, const ArgoWrite& write) {
+  if (write.request.operation != Operation::remove || write.key.is_crd() || !tracker.is_active()) return false;
+  // A hook may be gone again before any list has it.
+  const JsonView annotations = write.request.old_object["metadata"]["annotations"];
+  return tracker.would_remove(write.key) || annotations["argocd.argoproj.io/hook"].is_string() ||
+         annotations["helm.sh/hook"].is_string();
+}
+
+// A sync of manifests that Argo CD has not compared can write objects that its list lacks.
+void match_by_stale_list(const ArgoWrite& write, const Application* tracker, Matches& matches) {
+  if (tracker != nullptr && is_due_for_removal(*tracker, write)) return;
+  const auto match = [&](const Application* application) {
+    if (!application->sync || !application->sync->stale_list) return;
+    const bool could_write = application == tracker || could_leave_no_id(*application->sync, write);
+    if (!could_write && is_tracked_kind(write.key)) return;
+    if (can_write_here(*application, write.snapshot) && argocd_permits(*application, write)) {
+      matches.push_back({application, Evidence::stale_list, could_write});
+    }
+  };
+  std::ranges::for_each(write.snapshot.applications.syncing(), match);
+  if (!is_tracked_kind(write.key)) std::ranges::for_each(write.snapshot.applications.hand_written(), match);
+}
+
+// If the controller changes an object whose own Application is idle, it does so for another, whatever that one's
+// status says.
+void match_other_syncs(const ArgoWrite& write, const Application& tracker, Matches& matches) {
+  if (write.role != Role::controller || may_be_writing(tracker, write) || !is_tracked_kind(write.key)) return;
+  if (&tracker != tracking_application(write.request.old_object, write.key, write.snapshot)) return;
+  for (const Application* application : write.snapshot.applications.syncing()) {
+    if (can_write_here(*application, write.snapshot) && argocd_permits(*application, write)) {
+      matches.push_back({application, Evidence::syncing});
+    }
+  }
+}
+
+}  // namespace
+
+Matches sync_matches(const ArgoWrite& write) {
+  Matches matches;
+  const Application* tracker = tracking_application(write.request.subject(), write.key, write.snapshot);
+  if (tracker != nullptr) {
+    // A delete hook is never listed, but has a tracking id whatever its kind.
+    const bool is_delete_hook = tracker->deleting && write.request.operation == Operation::create;
+    if (is_tracked_kind(write.key) || is_delete_hook) matches.push_back({tracker, Evidence::tracking_id});
+  }
+  match_by_resources(write, tracker, matches);
+  if (write.key.is_namespace()) match_by_destination(write, matches);
+  match_by_stale_list(write, tracker, matches);
+  if (tracker != nullptr) match_other_syncs(write, *tracker, matches);
+  return matches;
+}
+
+Matches diff_matches(const ArgoWrite& write) {
+  const Application* tracker = tracking_application(write.request.object, write.key, write.snapshot);
+  if (tracker != nullptr && (is_tracked_kind(write.key) || (write.key.is_namespace() && tracker->lists(write.key)))) {
+    return {{tracker, Evidence::tracking_id}};
+  }
+  Matches matches;
+  for (const Application* application : listing_applications(write.key, write.snapshot)) {
+    matches.push_back({application, Evidence::resources, argocd_permits(*application, write)});
+  }
+  return matches;
+}
+
+}  // namespace projectgate

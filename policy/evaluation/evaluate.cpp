@@ -1,0 +1,143 @@
+#include "policy/evaluation/evaluate.h"
+
+#include <algorithm>
+
+#include "policy/evaluation/list_findings.h"
+
+namespace projectgate {
+namespace {
+
+// An Application names its cluster by server or by name; for our own we know both.
+Cluster full_cluster(Cluster named, const GateOptions& options) {
+  while (named.server.ends_with('/')) named.server.pop_back();  // as Argo CD does
+  const bool is_ours = named.server.empty() ? !named.name.empty() && named.name == options.cluster.name
+                                            : named.server == options.cluster.server && named.name.empty();
+  return is_ours ? options.cluster : named;
+}
+
+std::string destination_denial(const Project& project, const Cluster& cluster, const std::string& namespace_name) {
+  const std::string& where = cluster.server.empty() ? cluster.name : cluster.server;
+  std::string message = fmt::format("the namespace {}{}{} is not among the project's destinations", namespace_name,
+                                    where.empty() ? "" : " on ", where);
+  const auto needs_other_half = [&](const Destination& destination) {
+    const std::string& pattern = cluster.server.empty() ? destination.server : destination.name;
+    return !pattern.empty() && pattern != "*";
+  };
+  if (cluster.server.empty() != cluster.name.empty() &&
+      std::any_of(project.destinations.begin(), project.destinations.end(), needs_other_half)) {
+    message += fmt::format("; some go by the cluster's {}, which projectgate was not given",
+                           cluster.server.empty() ? "URL" : "name");
+  }
+  return message;
+}
+
+// An entry that is enforced must not be switched off by a fault in a policy that otherwise only warns.
+Mode strictest_mode(const Policy* policy) {
+  static_assert(Mode::enforce < Mode::warn && Mode::warn < Mode::audit);
+  Mode strictest = mode_of(policy);
+  for (const ListKind list : all_list_kinds) {
+    if (policy == nullptr || !policy->lists[list]) continue;
+    for (const Entry& entry : *policy->lists[list]) strictest = std::min(strictest, mode_of(policy, &entry));
+  }
+  return strictest;
+}
+
+// What a project has against a write apart from its lists. None of it needs jq.
+std::vector<Finding> findings_beside_lists(const Request& request, const Candidate& candidate,
+                                           const GovernedProject& governed, const GateOptions& options, bool adopts) {
+  const Project& project = governed.project;
+  std::vector<Finding> findings;
+  const auto add = [&](Finding finding) { findings.emplace_back(std::move(finding)).project = project.name; };
+  const auto add_unusable = [&](const Policy* policy, const Problem& problem) {
+    add({.policy = owner_name(project, policy),
+         .rule = problem.code,
+         .outcome = Outcome::error,
+         .mode = strictest_mode(policy),
+         .message = "the rules are unusable until an administrator repairs them: " + problem.message,
+         .where = problem.where});
+  };
+
+  if (options.require_policy && governed.policies.empty()) {
+    add({.rule = "policy-required", .message = "no ProjectPolicy covers this project, and this cluster requires one"});
+  }
+  const Cluster cluster = full_cluster(candidate.cluster, options);
+  if (!request.namespace_name.empty() && !permits_destination(project, cluster, request.namespace_name)) {
+    add({.policy = owner_name(project, nullptr),
+         .rule = "destinations",
+         .message = destination_denial(project, cluster, request.namespace_name),
+         .where = project.where});
+  }
+  if (!project.problems.empty()) add_unusable(nullptr, project.problems[0]);
+  for (const Policy* policy : governed.policies) {
+    if (!policy->problems.empty()) {
+      add_unusable(policy, policy->problems[0]);
+    } else if (adopts && !policy->allows_adoption) {
+      add({.policy = owner_name(project, policy),
+           .rule = "adoption",
+           .mode = policy->mode,
+           .message = "this object exists and no Application manages it; the project may not adopt it",
+           .where = policy->where});
+    }
+  }
+  return findings;
+}
+
+std::vector<ListUse> usable_lists(const Request& request, const Candidate& candidate, const GovernedProject& governed,
+                                  bool enforced_only) {
+  std::vector<ListUse> uses;
+  if (governed.project.problems.empty()) select_entries(request, candidate, governed.project, nullptr, uses);
+  for (const Policy* policy : governed.policies) {
+    if (policy->problems.empty()) select_entries(request, candidate, governed.project, policy, uses);
+  }
+  if (!enforced_only) return uses;
+  for (ListUse& use : uses)
+    std::erase_if(use.entries, [](const EntryTrace& each) { return each.mode != Mode::enforce; });
+  return uses;
+}
+
+bool any_rule_reads_app(const ListUse& use, bool with_messages) {
+  return std::ranges::any_of(use.entries, [&](const EntryTrace& trace) {
+    return std::ranges::any_of(trace.steps, [&](const EntryTrace::Step& step) {
+      return reads_app(step.validation->rule) || (with_messages && reads_app(step.validation->message_rule));
+    });
+  });
+}
+
+}  // namespace
+
+Evaluation evaluate(const Request& request, std::span<const Candidate* const> applications, const Snapshot& snapshot,
+                    const EvaluationOptions& options) {
+  const Candidate& first = *applications.front();
+  const GovernedProject* governed = snapshot.projects->find(first.project);
+  if (governed == nullptr) {
+    return {.findings = {{.project = first.project,
+                          .rule = "project",
+                          .outcome = Outcome::error,
+                          .message = "there is no AppProject named " + json_quoted(first.project)}}};
+  }
+  Evaluation evaluation{findings_beside_lists(request, first, *governed, snapshot.options, options.adopts)};
+
+  std::vector<ListUse> uses = usable_lists(request, first, *governed, options.enforced_only);
+  // Only a list whose rules read $app can treat the other Applications differently.
+  for (std::size_t i = 0, count = uses.size(); i < count && applications.size() > 1; ++i) {
+    uses[i].per_application = any_rule_reads_app(uses[i], !options.enforced_only);
+    if (!uses[i].per_application) continue;
+    for (const Candidate* other : applications.subspan(1)) uses.emplace_back(uses[i]).candidate = other;
+  }
+
+  RuleEngine& engine = snapshot.projects->engine();
+  const auto started = std::chrono::steady_clock::now();
+  evaluate_entries(request, uses, engine, options.budget);
+  const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
+
+  // Elapsed time overstates CPU time on a busy machine, so messages always get a little.
+  const JqBudget left{std::max(options.budget.time - spent, limits::least_jq_time), options.budget.tenant};
+  std::ranges::move(findings_of(request, uses, engine, options.enforced_only ? std::nullopt : std::optional(left)),
+                    std::back_inserter(evaluation.findings));
+  for (ListUse& use : uses) {
+    for (EntryTrace& trace : use.entries) evaluation.trace.emplace_back(std::move(trace)).candidate = use.candidate;
+  }
+  return evaluation;
+}
+
+}  // namespace projectgate

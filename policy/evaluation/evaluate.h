@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "policy/snapshot.h"
+#include "policy/verdict.h"
+
+namespace projectgate {
+
+struct EvaluationOptions {
+  JqBudget budget;
+  bool adopts = false;         // see Attribution
+  bool enforced_only = false;  // leaves out what cannot deny: warn and audit rules, and messageJq
+};
+
+struct Evaluation {
+  std::vector<Finding> findings;  // each in the mode that its policy gives it
+  std::vector<EntryTrace> trace;
+};
+
+// What one project has against a write. `applications` are at least one, and all of that project. Its rules run once
+// for all of them or, if they read $app, once for each; either way in one call to a worker.
+Evaluation evaluate(const Request& request, std::span<const Candidate* const> applications, const Snapshot& snapshot,
+                    const EvaluationOptions& options);
+
+}  // namespace projectgate

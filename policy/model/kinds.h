@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/json/json.h"
+#include "policy/request.h"
+
+// Tells apart the kinds of document that a snapshot is made of.
+namespace projectgate {
+
+inline bool is_of_kind(const Json& object, std::string_view group, std::string_view kind) {
+  return text_at(object, {"kind"}) == kind && group_of(text_at(object, {"apiVersion"})) == group;
+}
+inline bool is_app_project(const Json& object) {
+  return is_of_kind(object, "argoproj.io", "AppProject");
+}
+inline bool is_application(const Json& object) {
+  return is_of_kind(object, "argoproj.io", "Application");
+}
+inline bool is_project_policy(const Json& object) {
+  return is_of_kind(object, "projectgate.dev", "ProjectPolicy");
+}
+inline bool is_argocd_cm(const Json& object) {
+  return text_at(object, {"kind"}) == "ConfigMap" && text_at(object, {"metadata", "name"}) == "argocd-cm";
+}
+
+}  // namespace projectgate

@@ -1,0 +1,74 @@
+#include "policy/offline/manifest_requests.h"
+
+#include <map>
+#include <set>
+
+#include "base/parallel.h"
+
+namespace projectgate {
+namespace {
+
+std::string identity_of(const Request& request) {
+  return request.group + ' ' + describe(request);
+}
+
+Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation operation,
+                                        std::span<const Document> manifests) {
+  std::vector<Request> requests(manifests.size());
+  std::vector<Result<void>> outcomes(manifests.size());
+  for_each_in_parallel(manifests.size(), 8, [&](std::size_t i) {
+    outcomes[i] =
+        builder.build(operation, manifests[i].value()).map([&](Request&& built) { requests[i] = std::move(built); });
+  });
+  for (std::size_t i = 0; i < manifests.size(); ++i) {
+    if (!outcomes[i]) return fail_at(manifests[i].where, "{}", outcomes[i].error().message);
+  }
+  return requests;
+}
+
+}  // namespace
+
+Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target& target, const Candidate& candidate,
+                                      const Snapshot& snapshot) {
+  RequestBuilder builder = request_builder(target, candidate, Role::controller, snapshot);
+  for (const Document& manifest : writes.manifests) builder.scopes.learn(manifest.value());
+  const bool namespace_is_assumed = given_namespace(target, snapshot).empty();
+
+  std::map<std::string, JsonView> old_objects;
+  if (writes.old_objects) {
+    const std::vector<Request> olds = TRY(build_each(builder, Operation::create, *writes.old_objects));
+    for (const Request& old : olds) old_objects[identity_of(old)] = old.object;
+  }
+
+  ManifestRequests made{TRY(build_each(builder, writes.operation, writes.manifests))};
+  std::set<std::string> said;
+  for (std::size_t i = 0; i < made.requests.size(); ++i) {
+    Request& request = made.requests[i];
+    const Document& manifest = writes.manifests[i];
+    const auto assume = [&](const std::string& assumption) {
+      if (said.insert(assumption).second) made.assumptions.push_back({assumption, manifest.where});
+    };
+
+    if (const auto old = old_objects.find(identity_of(request)); old != old_objects.end()) {
+      request.operation = Operation::update;
+      request.old_object = old->second;
+    } else if (writes.old_objects) {
+      assume(fmt::format("{} is not in --old, so it is judged as {}", describe(request),
+                         writes.operation == Operation::create ? "new" : "unchanged"));
+    }
+    if (!builder.scopes.is_namespaced(request.group, request.kind).has_value()) {
+      assume(
+          fmt::format("the kind {} of the group {} is unknown, so it is assumed to be namespaced; add its CRD to the "
+                      "manifests or to -p",
+                      request.kind, json_quoted(request.group)));
+    }
+    if (namespace_is_assumed && !request.namespace_name.empty() &&
+        text_at(manifest.value(), {"metadata", "namespace"}).empty()) {
+      assume(fmt::format("objects that name no namespace are assumed to go to {}; pass -n for another",
+                         builder.default_namespace));
+    }
+  }
+  return made;
+}
+
+}  // namespace projectgate

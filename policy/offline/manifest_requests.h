@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "policy/offline/target.h"
+
+namespace projectgate {
+
+struct ManifestWrites {
+  std::span<const Document> manifests;
+  Operation operation = Operation::create;
+  // The objects as they are now. A manifest that is among them is an UPDATE.
+  std::optional<std::vector<Document>> old_objects = {};
+};
+
+struct ManifestRequests {
+  std::vector<Request> requests;   // one per manifest, in order
+  std::vector<Error> assumptions;  // what had to be assumed, each once, with the first manifest that needed it
+};
+
+// The requests of Argo CD's controller for a set of manifests.
+Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target& target, const Candidate& candidate,
+                                      const Snapshot& snapshot);
+
+}  // namespace projectgate

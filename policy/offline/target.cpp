@@ -1,0 +1,83 @@
+#include "policy/offline/target.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "policy/model/refuse_problems.h"
+
+namespace projectgate {
+namespace {
+
+// A bare name means the one in Argo CD's namespace, or else the first in any other.
+const Application* named_application(const std::string& app, const Snapshot& snapshot) {
+  if (app.empty()) return nullptr;
+  const std::size_t slash = app.find('/');
+  if (slash != std::string::npos) return snapshot.applications.find(app.substr(0, slash), app.substr(slash + 1));
+  if (const Application* found = snapshot.applications.find(snapshot.options.argocd_namespace, app)) return found;
+  for (const Application* other : snapshot.applications.all()) {
+    if (other->name == app) return other;
+  }
+  return nullptr;
+}
+
+std::string assumed_namespace(const GovernedProject* governed) {
+  if (governed == nullptr) return "default";
+  std::set<std::string> names;
+  for (const Destination& destination : governed->project.destinations) names.insert(destination.namespace_name);
+  const bool only_one = names.size() == 1 && names.begin()->find_first_of("*?[{!") == std::string::npos;
+  return only_one && !names.begin()->empty() ? *names.begin() : "default";
+}
+
+}  // namespace
+
+Result<Candidate> choose_candidate(const Target& target, const Snapshot& snapshot) {
+  Candidate candidate{.project = target.project, .app = target.app, .cluster = target.cluster};
+  if (const Application* application = named_application(target.app, snapshot)) {
+    candidate.app = app_name(*application, snapshot.options.argocd_namespace);
+    if (candidate.project.empty()) candidate.project = application->project;
+    if (candidate.cluster == Cluster{}) candidate.cluster = application->cluster;
+  }
+
+  std::vector<std::string> names;
+  for (const auto& [name, governed] : snapshot.projects->projects()) names.push_back(name);
+  if (names.empty()) return fail("the files of -p hold no AppProject; add the project that the policies narrow");
+  if (candidate.project.empty() && names.size() == 1) candidate.project = names[0];
+  if (snapshot.projects->find(candidate.project) != nullptr) return candidate;
+
+  const std::string listed = shortened(join(names, ", "), 300);
+  if (candidate.project.empty())
+    return fail("the files of -p hold several projects; pass --project with one of {}", listed);
+  return fail("the files of -p hold no AppProject named {}; they hold {}", candidate.project, listed);
+}
+
+Result<Policy> sole_policy(const std::string& project, const Snapshot& snapshot) {
+  Policy sole;
+  std::vector<std::string> names;
+  for (const Policy& policy : snapshot.projects->policies()) {
+    if (!project.empty() && !covers(policy, project)) continue;
+    sole = policy;
+    names.push_back(policy.name);
+  }
+  if (names.size() > 1) {
+    return fail("defs and params can come from one ProjectPolicy only; give -p the file of one of {}",
+                join(names, ", "));
+  }
+  std::erase_if(sole.problems, [](const Problem& problem) { return problem.code == "invalid-rule"; });
+  TRY(refuse_problems(sole.problems));
+  return sole;
+}
+
+std::string given_namespace(const Target& target, const Snapshot& snapshot) {
+  const Application* application = named_application(target.app, snapshot);
+  return target.namespace_name.empty() && application != nullptr ? application->destination_namespace
+                                                                 : target.namespace_name;
+}
+
+RequestBuilder request_builder(const Target& target, const Candidate& candidate, Role role, const Snapshot& snapshot) {
+  const std::string given = given_namespace(target, snapshot);
+  return {.scopes = *snapshot.scopes,
+          .default_namespace = given.empty() ? assumed_namespace(snapshot.projects->find(candidate.project)) : given,
+          .actor = complete_actor(target.actor, role, snapshot.options.argocd_namespace)};
+}
+
+}  // namespace projectgate
