@@ -1,4 +1,4 @@
-"""Runs the examples of the pages about writing rules, as they are written."""
+"""Runs the examples of the overview and of the pages about writing rules, as they are written."""
 
 import re
 import shlex
@@ -42,8 +42,10 @@ def test_lint_is_silent_on_every_recipe(projectgate):
     projectgate("lint", "--strict", "-p", "-", stdin=yaml.safe_dump_all(policies), check=True)
 
 
-@pytest.mark.parametrize("name", ["rules/helpers.md", "ci/test.md", "ci/explain.md", "rules/export.md"])
+@pytest.mark.parametrize("name", ["concepts/overview.md", "rules/helpers.md", "ci/test.md", "ci/explain.md",
+                                  "rules/export.md"])
 def test_commands_print_what_the_page_shows(projectgate, tmp_path, name):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     for block in blocks(page(name), "yaml"):
         if file_name := re.match(r"# (\S+\.yaml)\n", block):
             (tmp_path / file_name[1]).write_text(block)
