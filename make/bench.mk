@@ -2,7 +2,8 @@
 
 BENCH_PYTHON = PATH="$(PROJECTGATE_TOOLS)/bin:$$PATH" PYTHONPATH=tests /usr/bin/python3
 
-# Measures projectgate beside its peers, and rewrites docs/reference/performance.md. PARTS=reviews runs one part, and only prints.
+# Measures projectgate beside its peers, and rewrites docs/reference/performance.md.
+# PARTS=reviews runs one part, and only prints.
 bench: bench-programs
 	@scripts/install-packages.sh cluster
 	@scripts/install-tools.sh cluster bench

@@ -22,7 +22,7 @@ def review_of(manifest: dict[str, Any], app: str) -> dict[str, Any]:
     group, _, version = manifest["apiVersion"].rpartition("/")
     kind, metadata = manifest["kind"], manifest["metadata"]
     name, namespace = metadata["name"], metadata.get("namespace", "")
-    if kind != "CustomResourceDefinition":  # Argo CD stamps no id on a CRD
+    if kind != "CustomResourceDefinition":  # Argo CD puts no tracking id on a CRD
         tracking_id = f"{app}:{group}/{kind}:{namespace}/{name}"
         metadata.setdefault("annotations", {})["argocd.argoproj.io/tracking-id"] = tracking_id
     return {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
