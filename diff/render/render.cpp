@@ -103,7 +103,7 @@ Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::s
   return std::nullopt;
 }
 
-Result<Document> stamped(const RenderJob& job, const Document& manifest) {
+Result<Document> with_tracking_id(const RenderJob& job, const Document& manifest) {
   Json object = manifest.value();
   const std::string kind = text_at(object, {"kind"});
   const std::string api_version = text_at(object, {"apiVersion"});
@@ -161,7 +161,7 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
                                 [&job](const std::string& name) { return check_out_ref(job, name); },
                                 job.warnings};
   for (const auto& manifest : TRY(run_renderer(job, source_job, index, rendering))) {
-    rendering.manifests.push_back(TRY(stamped(job, manifest)));
+    rendering.manifests.push_back(TRY(with_tracking_id(job, manifest)));
   }
   return {};
 }

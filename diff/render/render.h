@@ -12,7 +12,7 @@
 namespace projectgate::diff {
 
 struct Rendering {
-  // As Argo CD's repo server gives them: in order, and stamped for tracking.
+  // As Argo CD's repo server gives them: in order, with their tracking ids.
   std::vector<Document> manifests;
   // Each source once .argocd-source.yaml was applied, and the variables that it was rendered with.
   std::vector<Document> sources;
