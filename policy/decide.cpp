@@ -90,7 +90,7 @@ void add_takeover_finding(const Request& request, const Attribution& attribution
     if (claimants[0]->evidence == Evidence::resources) {
       // On the writer's share of the workers, so that the write never waits in the claimant's queue.
       evaluation = evaluate(write_of_old_object(request, Operation::create), claimants, snapshot,
-                            {.budget = clock.next_budget(taker->project), .enforced_only = true});
+                            {.budget = clock.next_budget(taker->project), .for_claim = true});
     }
     verdict.taken_from = first_without(refutes, claimants, evaluation.findings);
     if (verdict.taken_from == nullptr) continue;

@@ -103,6 +103,16 @@ bool any_rule_reads_app(const ListUse& use, bool with_messages) {
   });
 }
 
+// A whitelist entry that erred might have held, so the failures of the entries beside it prove nothing.
+void drop_unproven_failures(ListUse& use) {
+  const auto erred = [](const EntryTrace& trace) {
+    return std::ranges::any_of(trace.steps,
+                               [](const auto& step) { return step.result.kind == RuleResult::Kind::error; });
+  };
+  if (!is_whitelist(use.list) || std::ranges::none_of(use.entries, erred)) return;
+  std::erase_if(use.entries, [&](const EntryTrace& trace) { return !trace.holds && !erred(trace); });
+}
+
 }  // namespace
 
 Evaluation evaluate(const Request& request, std::span<const Candidate* const> applications, const Snapshot& snapshot,
@@ -117,10 +127,10 @@ Evaluation evaluate(const Request& request, std::span<const Candidate* const> ap
   }
   Evaluation evaluation{findings_beside_lists(request, first, *governed, snapshot.options, options.adopts)};
 
-  std::vector<ListUse> uses = usable_lists(request, first, *governed, options.enforced_only);
+  std::vector<ListUse> uses = usable_lists(request, first, *governed, options.for_claim);
   // Only a list whose rules read $app can treat the other Applications differently.
   for (std::size_t i = 0, count = uses.size(); i < count && applications.size() > 1; ++i) {
-    uses[i].per_application = any_rule_reads_app(uses[i], !options.enforced_only);
+    uses[i].per_application = any_rule_reads_app(uses[i], !options.for_claim);
     if (!uses[i].per_application) continue;
     for (const Candidate* other : applications.subspan(1)) uses.emplace_back(uses[i]).candidate = other;
   }
@@ -130,9 +140,11 @@ Evaluation evaluate(const Request& request, std::span<const Candidate* const> ap
   evaluate_entries(request, uses, engine, options.budget);
   const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
 
+  if (options.for_claim) std::ranges::for_each(uses, drop_unproven_failures);
+
   // Elapsed time overstates CPU time on a busy machine, so messages always get a little.
   const JqBudget left{std::max(options.budget.time - spent, limits::least_jq_time), options.budget.tenant};
-  std::ranges::move(findings_of(request, uses, engine, options.enforced_only ? std::nullopt : std::optional(left)),
+  std::ranges::move(findings_of(request, uses, engine, options.for_claim ? std::nullopt : std::optional(left)),
                     std::back_inserter(evaluation.findings));
   for (ListUse& use : uses) {
     for (EntryTrace& trace : use.entries) evaluation.trace.emplace_back(std::move(trace)).candidate = use.candidate;

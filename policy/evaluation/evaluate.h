@@ -10,8 +10,9 @@ namespace projectgate {
 
 struct EvaluationOptions {
   JqBudget budget;
-  bool adopts = false;         // see Attribution
-  bool enforced_only = false;  // leaves out what cannot deny: warn and audit rules, and messageJq
+  bool adopts = false;  // see Attribution
+  // Asks only whether the project would surely deny the write: warn and audit rules and messageJq do not run.
+  bool for_claim = false;
 };
 
 struct Evaluation {
