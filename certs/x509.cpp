@@ -6,7 +6,6 @@
 #include <openssl/x509v3.h>
 
 #include <array>
-#include <ctime>
 
 #include "base/json/json.h"
 #include "base/text.h"
@@ -16,6 +15,7 @@ namespace projectgate::certs {
 namespace {
 
 using https::Owned;
+using https::timestamp_of;
 
 // Certificates start this much before they are made, for an API server whose clock is behind.
 constexpr std::chrono::hours backdating{1};
@@ -82,12 +82,6 @@ Result<Subject> make_subject(std::string_view role, const Subject* issuer, Times
   return fail("OpenSSL cannot make the {} certificate: {}", role, reason != nullptr ? reason : "no reason given");
 }
 
-Timestamp timestamp_of(const ASN1_TIME* time) {
-  std::tm fields = {};
-  ASN1_TIME_to_tm(time, &fields);
-  return Timestamp::clock::from_time_t(timegm(&fields));
-}
-
 std::vector<std::string> hosts_of(const X509& certificate) {
   const std::unique_ptr<GENERAL_NAMES, decltype(&GENERAL_NAMES_free)> names(
       static_cast<GENERAL_NAMES*>(X509_get_ext_d2i(&certificate, NID_subject_alt_name, nullptr, nullptr)),
@@ -101,6 +95,14 @@ std::vector<std::string> hosts_of(const X509& certificate) {
     if (type == GEN_IPADD) hosts.push_back(address_text(value->data, value->length));
   }
   return hosts;
+}
+
+Result<std::string> alternative_names(std::span<const std::string> hosts) {
+  std::vector<std::string> names;
+  for (const std::string& host : hosts) {
+    names.push_back((canonical_address(host).empty() ? "DNS:" : "IP:") + TRY(canonical_host(host)));
+  }
+  return join(names, ",");
 }
 
 }  // namespace
@@ -117,10 +119,7 @@ Result<std::string> canonical_host(const std::string& host) {
 
 Result<Issued> issue(std::span<const std::string> hosts, Timestamp now, std::chrono::seconds lifetime) {
   if (hosts.empty()) return fail("a new certificate needs a name: pass --tls-host");
-  std::vector<std::string> names;
-  for (const std::string& host : hosts) {
-    names.push_back((canonical_address(host).empty() ? "DNS:" : "IP:") + TRY(canonical_host(host)));
-  }
+  const std::string names = TRY(alternative_names(hosts));
   const Subject ca = TRY(make_subject("CA", nullptr, now, lifetime,
                                       {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
                                        {NID_key_usage, "critical,keyCertSign"},
@@ -130,8 +129,15 @@ Result<Issued> issue(std::span<const std::string> hosts, Timestamp now, std::chr
                                             {NID_key_usage, "critical,digitalSignature"},
                                             {NID_ext_key_usage, "serverAuth"},
                                             {NID_authority_key_identifier, "keyid"},
-                                            {NID_subject_alt_name, join(names, ",")}}));
+                                            {NID_subject_alt_name, names}}));
   return Issued{https::to_pem(*ca.certificate), {https::to_pem(*serving.certificate), https::to_pem(*serving.key)}};
+}
+
+Result<KeyPair> self_signed(std::span<const std::string> hosts) {
+  const std::string names = TRY(alternative_names(hosts));
+  const Subject subject = TRY(make_subject("self-signed", nullptr, Timestamp::clock::now(), std::chrono::days(365),
+                                           {{NID_ext_key_usage, "serverAuth"}, {NID_subject_alt_name, names}}));
+  return KeyPair{https::to_pem(*subject.certificate), https::to_pem(*subject.key)};
 }
 
 Result<Facts> examine(const KeyPair& pair, std::string_view bundle) {

@@ -28,6 +28,8 @@ struct Issued {
 // `hosts` are DNS names and IP addresses.
 Result<Issued> issue(std::span<const std::string> hosts, Timestamp now, std::chrono::seconds lifetime);
 
+Result<KeyPair> self_signed(std::span<const std::string> hosts);
+
 struct Facts {
   std::vector<std::string> hosts;
   Timestamp renew_at;  // a third of its life is then left

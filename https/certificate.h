@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -17,13 +15,9 @@ class Certificate {
  public:
   // `chain` starts with the server's own certificate. Fails if the key is not that certificate's.
   static Result<Certificate> from_pem(std::string_view chain, std::string_view key);
-  // For the given DNS names and IP addresses. Its key never leaves this process.
-  static Result<Certificate> self_signed(std::span<const std::string> hosts);
 
   Timestamp not_before() const { return not_before_; }
   Timestamp not_after() const { return not_after_; }
-  // The server's own certificate.
-  std::string to_pem() const;
   ssl_ctx_st* context() const { return context_.get(); }
 
  private:

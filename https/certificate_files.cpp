@@ -1,7 +1,6 @@
 #include "https/certificate_files.h"
 
 #include "base/files.h"
-#include "https/listener.h"
 
 namespace projectgate::https {
 
@@ -19,13 +18,6 @@ Result<std::unique_ptr<FileWatch>> serve_certificate_files(Server& server, const
     return [&server, loaded = *certificate] { server.set_certificate(loaded); };
   };
   return FileWatch::start("certificate", {chain_path, key_path}, load);
-}
-
-Result<void> serve_self_signed(Server& server) {
-  const ListenAddress own = TRY(parse_listen_address(server.address()));
-  const std::vector<std::string> hosts = {"localhost", "127.0.0.1", "::1", own.host};
-  server.set_certificate(TRY(Certificate::self_signed(hosts)));
-  return {};
 }
 
 }  // namespace projectgate::https

@@ -12,7 +12,4 @@ namespace projectgate::https {
 Result<std::unique_ptr<FileWatch>> serve_certificate_files(Server& server, const std::string& chain_path,
                                                            const std::string& key_path);
 
-// Gives `server` a new self-signed certificate for its own address and for loopback.
-Result<void> serve_self_signed(Server& server);
-
 }  // namespace projectgate::https

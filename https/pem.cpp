@@ -3,12 +3,11 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
+#include <algorithm>
+#include <ctime>
+
 namespace projectgate::https {
 namespace {
-
-Owned<BIO> reader_of(std::string_view text) {
-  return Owned<BIO>(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
-}
 
 std::string written_to(BIO& bio) {
   char* data = nullptr;
@@ -33,10 +32,18 @@ void OpensslFree::operator()(X509* certificate) const {
   X509_free(certificate);
 }
 
+Owned<BIO> reader_of(std::string_view text) {
+  return Owned<BIO>(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
+}
+
+Owned<X509> read_certificate(BIO& reader) {
+  return Owned<X509>(PEM_read_bio_X509(&reader, nullptr, no_password, nullptr));
+}
+
 Result<std::vector<Owned<X509>>> read_certificates(std::string_view pem) {
   const auto reader = reader_of(pem);
   std::vector<Owned<X509>> certificates;
-  while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, no_password, nullptr)) certificates.emplace_back(next);
+  while (Owned<X509> next = read_certificate(*reader)) certificates.push_back(std::move(next));
   ERR_clear_error();
   if (certificates.empty()) return fail("holds no PEM certificate");
   return certificates;
@@ -59,6 +66,14 @@ std::string to_pem(const EVP_PKEY& key) {
   const Owned<BIO> writer(BIO_new(BIO_s_mem()));
   PEM_write_bio_PrivateKey(writer.get(), &key, nullptr, nullptr, 0, nullptr, nullptr);
   return written_to(*writer);
+}
+
+Timestamp timestamp_of(const ASN1_TIME* time) {
+  std::tm parts{};
+  ASN1_TIME_to_tm(time, &parts);
+  // The year 9999, which means "never expires", is past what a Timestamp holds.
+  constexpr auto latest = std::chrono::duration_cast<std::chrono::seconds>(Timestamp::duration::max()).count();
+  return std::chrono::system_clock::from_time_t(std::clamp<std::time_t>(timegm(&parts), 0, latest));
 }
 
 }  // namespace projectgate::https

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/timestamp.h"
 
 namespace projectgate::https {
 
@@ -20,11 +21,16 @@ struct OpensslFree {
 template <typename T>
 using Owned = std::unique_ptr<T, OpensslFree>;
 
+Owned<BIO> reader_of(std::string_view text);
+// The next one. If it is null, OpenSSL's error queue says why.
+Owned<X509> read_certificate(BIO& reader);
 // At least one.
 Result<std::vector<Owned<X509>>> read_certificates(std::string_view pem);
 Result<Owned<EVP_PKEY>> read_private_key(std::string_view pem);
 
 std::string to_pem(const X509& certificate);
 std::string to_pem(const EVP_PKEY& key);
+
+Timestamp timestamp_of(const ASN1_TIME* time);
 
 }  // namespace projectgate::https

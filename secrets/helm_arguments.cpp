@@ -1,11 +1,9 @@
 #include "secrets/helm_arguments.h"
 
-#include <sys/mman.h>
-
-#include <cstring>
 #include <filesystem>
 
 #include "base/json/json_view.h"
+#include "base/process/process.h"
 #include "base/text.h"
 #include "secrets/application_references.h"
 
@@ -33,11 +31,7 @@ Result<void> add_helm_parameter(std::string_view name, std::string_view value, c
   }
   const std::optional<std::string> resolved = TRY(resolve(value));
   if (!resolved) return {};
-  Descriptor memory(memfd_create("value", 0));
-  if (!memory ||
-      pwrite(memory.get(), resolved->data(), resolved->size(), 0) != static_cast<ssize_t>(resolved->size())) {
-    return fail("cannot hold the value: {}", std::strerror(errno));
-  }
+  Descriptor memory = TRY(memory_file(*resolved, true));
   helm.arguments.push_back(fmt::format("--set-file={}=/dev/fd/{}", name, memory.get()));
   helm.values.push_back(std::move(memory));
   return {};

@@ -4,7 +4,9 @@
 
 #include "base/log.h"
 #include "base/process/stop_signal.h"
+#include "certs/x509.h"
 #include "https/certificate_files.h"
+#include "https/listener.h"
 #include "webhook/gate.h"
 
 namespace projectgate::webhook {
@@ -32,7 +34,10 @@ class Service {
     }
     source_ = TRY(start_source(context));
     if (!certificate_watch_ && !source_->provides_certificate()) {
-      TRY(https::serve_self_signed(*server_));
+      const std::string own_host = TRY(https::parse_listen_address(server_->address())).host;
+      const certs::KeyPair pair =
+          TRY(certs::self_signed(std::vector<std::string>{"localhost", "127.0.0.1", "::1", own_host}));
+      server_->set_certificate(TRY(https::Certificate::from_pem(pair.certificate, pair.key)));
       log_warning("serving a self-signed certificate; an API server needs --tls-cert and --tls-key");
     }
 

@@ -9,7 +9,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/process/descriptor.h"
 #include "base/process/spawn.h"
 
 namespace projectgate {
@@ -24,15 +23,6 @@ Result<Pipe> make_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return fail("cannot make a pipe: {}", std::strerror(errno));
   return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-// Input waits in memory rather than in a pipe, so a child that never reads it blocks no one.
-Result<Descriptor> make_input(std::string_view bytes) {
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file || pwrite(file.get(), bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size())) {
-    return fail("cannot hold a program's input: {}", std::strerror(errno));
-  }
-  return file;
 }
 
 bool has_exited(pid_t child) {
@@ -66,9 +56,18 @@ Result<void> collect(pid_t child, std::array<pollfd, 2> pipes, const ProcessSpec
 
 }  // namespace
 
+Result<Descriptor> memory_file(std::string_view bytes, bool inheritable) {
+  Descriptor file(memfd_create("input", inheritable ? 0 : MFD_CLOEXEC));
+  if (!file || pwrite(file.get(), bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size())) {
+    return fail("cannot hold a program's input: {}", std::strerror(errno));
+  }
+  return file;
+}
+
 Result<ProcessOutput> run_process(const ProcessSpec& spec) {
   if (spec.arguments.empty()) return fail("cannot run an empty command");
-  const Descriptor input = TRY(make_input(spec.input));
+  // Input waits in memory rather than in a pipe, so a child that never reads it blocks no one.
+  const Descriptor input = TRY(memory_file(spec.input, false));
   Pipe out = TRY(make_pipe());
   Pipe err = TRY(make_pipe());
   const pid_t child = TRY(spawn({spec.arguments[0],

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/process/descriptor.h"
 
 namespace projectgate {
 
@@ -29,5 +30,8 @@ Result<ProcessOutput> run_process(const ProcessSpec& spec);
 
 // Our own environment, as NAME=value.
 std::vector<std::string> current_environment();
+
+// A file that holds `bytes` and is on no disk.
+Result<Descriptor> memory_file(std::string_view bytes, bool inheritable);
 
 }  // namespace projectgate
