@@ -12,8 +12,7 @@ namespace projectgate::audit {
 namespace {
 
 bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return name_glob_matches(pattern, text); });
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return name_glob_matches(pattern, text); });
 }
 
 std::string qualified_kind(const kube::Resource& resource) {

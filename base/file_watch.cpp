@@ -43,7 +43,7 @@ Result<std::unique_ptr<FileWatch>> FileWatch::start(std::string what, std::vecto
   const Install install = TRY(load());
   install();
   std::unique_ptr<FileWatch> watch(new FileWatch(std::move(what), std::move(paths), std::move(load)));
-  if (std::none_of(watch->paths_.begin(), watch->paths_.end(), reads_only_once)) {
+  if (std::ranges::none_of(watch->paths_, reads_only_once)) {
     watch->thread_ = std::thread(&FileWatch::watch, watch.get(), std::move(before));
   }
   return watch;

@@ -27,7 +27,7 @@ bool is_input_file(const fs::path& path) {
 void list_folder(const fs::path& folder, std::set<fs::path>& visited, std::vector<std::string>& files) {
   if (!visited.insert(fs::canonical(folder)).second) return;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), fs::directory_iterator{});
-  std::sort(entries.begin(), entries.end());
+  std::ranges::sort(entries);
   for (const fs::directory_entry& entry : entries) {
     if (entry.path().filename().string().starts_with('.')) continue;
     if (entry.is_directory()) {

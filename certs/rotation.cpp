@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/contains.h"
+
 namespace projectgate::certs {
 namespace {
 
 std::size_t hosts_served(const Facts& facts, const Terms& terms) {
-  return std::count_if(terms.hosts.begin(), terms.hosts.end(), [&](const std::string& host) {
-    return std::find(facts.hosts.begin(), facts.hosts.end(), host) != facts.hosts.end();
-  });
+  return std::ranges::count_if(terms.hosts, [&](const std::string& host) { return contains(facts.hosts, host); });
 }
 
 // The Secret keeps whole seconds.

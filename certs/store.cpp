@@ -48,7 +48,7 @@ kube::ApiResult<Json> write_keyring(const kube::Client& client, const kube::Ref&
 
 bool trusts(const Json& configuration, const std::string& bundle) {
   const auto webhooks = items_at(configuration, {"webhooks"});
-  return std::all_of(webhooks.begin(), webhooks.end(), [encoded = base64_encode(bundle)](const Json& webhook) {
+  return std::ranges::all_of(webhooks, [encoded = base64_encode(bundle)](const Json& webhook) {
     return text_at(webhook, {"clientConfig", "caBundle"}) == encoded;
   });
 }

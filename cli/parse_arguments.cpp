@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace projectgate::cli {
@@ -10,7 +12,7 @@ namespace {
 // CLI11 reads a positional `[a,b]` as two values. After `--`, a leading NUL, which no argument can hold, hides it.
 std::vector<std::string> shielded_arguments(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  for (auto at = std::find(arguments.begin(), arguments.end(), "--"); at != arguments.end(); ++at) {
+  for (auto at = std::ranges::find(arguments, "--"); at != arguments.end(); ++at) {
     if (at->starts_with('[')) at->insert(0, 1, '\0');
   }
   return {arguments.rbegin(), arguments.rend()};  // CLI11 takes them from the back

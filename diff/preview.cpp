@@ -26,7 +26,7 @@ struct Visit {
 bool is_known_leaf(const Json& live) {
   const auto resources = items_at(live, {"status", "resources"});
   const auto is_child = [](const Json& resource) { return text_at(resource, {"kind"}) == "Application"; };
-  return !resources.empty() && std::none_of(resources.begin(), resources.end(), is_child);
+  return !resources.empty() && std::ranges::none_of(resources, is_child);
 }
 
 bool is_unchanged(const Visit& visit) {
@@ -71,7 +71,7 @@ class TreeWalk {
     for (const auto& [name, child] : children) {
       auto lineage = parent.lineage;
       lineage.push_back(name);
-      if (std::count(lineage.begin(), lineage.end(), name) > 1) {
+      if (std::ranges::count(lineage, name) > 1) {
         warn("not following a cycle: " + join(lineage, " -> "));
       } else if (parent.lineage.size() > depth_) {
         warn(fmt::format("{} was not followed: it is past the depth limit of {}", name, depth_));

@@ -13,7 +13,7 @@ Result<Url> parse_url(std::string_view text) {
   url.tls = text.starts_with("https://");
   if (!url.tls && !text.starts_with("http://")) return fail("the URL must start with https:// or http://");
   if (text.find_first_of("@?#") != std::string_view::npos ||
-      std::any_of(text.begin(), text.end(), [](unsigned char c) { return c <= ' '; })) {
+      std::ranges::any_of(text, [](unsigned char c) { return c <= ' '; })) {
     return fail("the URL must hold no user name, query, fragment or white space");
   }
   text.remove_prefix(text.find("//") + 2);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/contains.h"
 #include "base/json/json_view.h"
 #include "base/text.h"
 
@@ -14,7 +15,7 @@ constexpr const char* aggregated_discovery =
     "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
 
 bool lists(const std::vector<std::string>& words, std::string_view word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return contains(words, word);
 }
 
 ServedResource read_served_resource(std::string_view group, std::string_view version, const JsonView& item) {
@@ -65,7 +66,7 @@ bool ServedResource::has_subresource(std::string_view name) const {
 
 const ServedResource* Discovery::find_kind(std::string_view group, std::string_view version,
                                            std::string_view kind) const {
-  const auto found = std::find_if(resources.begin(), resources.end(), [&](const ServedResource& served) {
+  const auto found = std::ranges::find_if(resources, [&](const ServedResource& served) {
     return served.resource.group == group && served.resource.kind == kind &&
            (version.empty() ? served.preferred : served.resource.version == version);
   });

@@ -11,7 +11,7 @@ std::vector<Diagnostic> in_source_order(std::vector<Diagnostic> problems) {
   std::erase_if(problems, [&](const Diagnostic& problem) {
     return !seen.emplace(problem.where.file, problem.where.line, problem.message).second;
   });
-  std::stable_sort(problems.begin(), problems.end(), [](const Diagnostic& a, const Diagnostic& b) {
+  std::ranges::stable_sort(problems, [](const Diagnostic& a, const Diagnostic& b) {
     return std::tie(a.where.file, a.where.line) < std::tie(b.where.file, b.where.line);
   });
   return problems;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/contains.h"
 #include "policy/model/glob.h"
 
 namespace projectgate::secrets {
@@ -11,8 +12,7 @@ Grants grants_of(const std::string& project, const std::vector<Policy>& policies
   for (const Policy& policy : policies) {
     // A policy that was misread grants nothing. Its jq has no bearing on grants, and plugin-env never compiles it.
     const auto is_misreading = [](const Problem& problem) { return problem.code != "invalid-rule"; };
-    if (!covers(policy, project) || std::any_of(policy.problems.begin(), policy.problems.end(), is_misreading))
-      continue;
+    if (!covers(policy, project) || std::ranges::any_of(policy.problems, is_misreading)) continue;
     grants.granted.insert(grants.granted.end(), policy.secrets.begin(), policy.secrets.end());
   }
   return grants;
@@ -24,7 +24,7 @@ Grants grants_of(const std::string& project, const Snapshot& snapshot) {
 
 Result<void> authorise(const Reference& reference, const Grants& grants) {
   const std::vector<std::string>& closed = grants.closed_namespaces;
-  if (reference.kind == "Secret" && std::find(closed.begin(), closed.end(), reference.namespace_name) != closed.end()) {
+  if (reference.kind == "Secret" && contains(closed, reference.namespace_name)) {
     return fail(
         "the {} is not readable: no plugin may read a Secret of that namespace, which holds the platform's "
         "credentials; keep the value in a namespace of the project",
@@ -35,7 +35,7 @@ Result<void> authorise(const Reference& reference, const Grants& grants) {
            name_glob_matches(grant.namespace_name, reference.namespace_name) &&
            name_glob_matches(grant.name, reference.name);
   };
-  if (std::any_of(grants.granted.begin(), grants.granted.end(), permits)) return {};
+  if (std::ranges::any_of(grants.granted, permits)) return {};
   return fail(
       "the {} is not granted to the project {}; an administrator can add it to spec.secrets of a ProjectPolicy "
       "that covers the project",

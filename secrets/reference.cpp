@@ -23,8 +23,7 @@ constexpr std::array<Scheme, 4> schemes = {{{"secretkeyref://", "Secret", true},
 // In any letter case, or `secretkeyref://db/password` would silently become the password.
 const Scheme* scheme_of(std::string_view value) {
   const std::string start = lower_case(trim(value).substr(0, 20));
-  const auto* found =
-      std::find_if(schemes.begin(), schemes.end(), [&](const Scheme& one) { return start.starts_with(one.start); });
+  const auto* found = std::ranges::find_if(schemes, [&](const Scheme& one) { return start.starts_with(one.start); });
   return found != schemes.end() ? found : nullptr;
 }
 
@@ -32,8 +31,7 @@ bool is_plain_name(std::string_view name) {
   const auto is_plain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '.' || letter == '_';
   };
-  return !name.empty() && name.size() <= 253 && name != "." && name != ".." &&
-         std::all_of(name.begin(), name.end(), is_plain);
+  return !name.empty() && name.size() <= 253 && name != "." && name != ".." && std::ranges::all_of(name, is_plain);
 }
 
 Result<void> read_reference_options(std::string_view query, Reference& reference) {
@@ -65,7 +63,7 @@ Result<Reference> parse_reference(std::string_view value, const std::string& def
   const std::size_t question_mark = target.find('?');
   const std::vector<std::string_view> parts = split(target.substr(0, question_mark), '/');
   const std::size_t needed = scheme->has_key ? 2 : 1;
-  if (parts.size() < needed || parts.size() > needed + 1 || !std::all_of(parts.begin(), parts.end(), is_plain_name)) {
+  if (parts.size() < needed || parts.size() > needed + 1 || !std::ranges::all_of(parts, is_plain_name)) {
     return fail("the reference is malformed; write {}[namespace/]name{}, in letters, digits and - . _",
                 value.substr(0, scheme->start.size()), scheme->has_key ? "/key" : "");
   }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <mutex>
@@ -58,7 +59,7 @@ std::optional<ReferringApplication> keep_if_referring(const JsonView& object, co
   const std::vector<JsonView> sources = spec["sources"].items();
   const auto has_plugin = [](const JsonView& source) { return source["plugin"].is_object(); };
   if (!has_plugin(spec["source"]) && !has_plugin(spec["sourceHydrator"]["drySource"]) &&
-      std::none_of(sources.begin(), sources.end(), has_plugin))
+      std::ranges::none_of(sources, has_plugin))
     return std::nullopt;
 
   const kube::Ref ref{kube::resources::applications, std::string(object["metadata"]["namespace"].text()),
@@ -135,7 +136,7 @@ struct Refresher::State {
   bool is_ready() const {
     const std::lock_guard lock(mutex);
     return policies.listed && applications.listed &&
-           std::all_of(sources.begin(), sources.end(), [](const VersionMirror& one) { return one.versions.listed; });
+           std::ranges::all_of(sources, [](const VersionMirror& one) { return one.versions.listed; });
   }
 
   std::string_view version_of(const Reference& reference) {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "kube/list.h"
 #include "live/cluster_snapshot.h"
@@ -121,7 +123,7 @@ std::string Resolver::versions() const {
 }
 
 bool has_references(const std::vector<std::string>& environment) {
-  return std::any_of(environment.begin(), environment.end(), holds_reference);
+  return std::ranges::any_of(environment, holds_reference);
 }
 
 Result<Grants> fetch_grants(const kube::Client& client, const std::string& project, const GateOptions& options) {

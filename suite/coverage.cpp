@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <tuple>
 
+#include "base/contains.h"
+
 namespace projectgate::suite {
 
 Coverage::Seen& Coverage::seen(const Policy* policy, const Entry& entry, const Validation& validation) {
@@ -19,7 +21,7 @@ void Coverage::expect(const Policy* policy, const EntryLists& lists, std::span<c
     const EntryList& entries = lists[list];
     if (!entries) continue;
     for (const Entry& entry : *entries) {
-      if (!entry.rule_set.empty() && std::find(rule_sets.begin(), rule_sets.end(), entry.rule_set) == rule_sets.end()) {
+      if (!entry.rule_set.empty() && !contains(rule_sets, entry.rule_set)) {
         continue;
       }
       for (const Validation& validation : entry.validations) seen(policy, entry, validation).expected = true;
@@ -49,7 +51,7 @@ std::vector<Coverage::Gap> Coverage::gaps() const {
   for (const auto& [key, rule] : rules_) {
     if (rule.expected && !rule.objected) found.push_back(rule.gap);
   }
-  std::stable_sort(found.begin(), found.end(), [](const Gap& a, const Gap& b) {
+  std::ranges::stable_sort(found, [](const Gap& a, const Gap& b) {
     return std::tie(a.where.file, a.where.line) < std::tie(b.where.file, b.where.line);
   });
   return found;

@@ -25,8 +25,8 @@ Document unlimited_project(const std::string& name, const Location& where) {
 }
 
 bool has_project(const Suite& suite) {
-  return std::any_of(suite.policies.begin(), suite.policies.end(),
-                     [](const Document& document) { return text_at(document.value(), {"kind"}) == "AppProject"; });
+  return std::ranges::any_of(
+      suite.policies, [](const Document& document) { return text_at(document.value(), {"kind"}) == "AppProject"; });
 }
 
 // A suite without AppProjects tests its ProjectPolicies alone.
@@ -80,7 +80,7 @@ Result<Request> request_for(const Case& test, const Document& original, const Re
 
 Expectation classify(const Verdict& verdict) {
   const auto is_error = [](const Finding& finding) { return finding.outcome == Outcome::error; };
-  if (std::any_of(verdict.findings.begin(), verdict.findings.end(), is_error)) return Expectation::error;
+  if (std::ranges::any_of(verdict.findings, is_error)) return Expectation::error;
   if (!verdict.allowed) return Expectation::deny;
   return verdict.findings.empty() ? Expectation::allow : Expectation::warn;
 }

@@ -77,7 +77,7 @@ void read_request(const Field& from, const Document& suite, Case& test) {
 }
 
 void read_expectation(const Field& from, Case& test) {
-  const auto* found = std::find(expectation_names.begin(), expectation_names.end(), from["expect"].text());
+  const auto* found = std::ranges::find(expectation_names, from["expect"].text());
   if (found == expectation_names.end()) {
     from["expect"].report(invalid, "must be allow, warn, deny or error");
   } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/contains.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "policy/decide.h"
@@ -34,7 +35,7 @@ Answer answer_for(const Verdict& verdict) {
 std::string distinct_values(const std::vector<Candidate>& candidates, std::string Candidate::*field) {
   std::vector<std::string> values;
   for (const Candidate& candidate : candidates) {
-    if (std::find(values.begin(), values.end(), candidate.*field) == values.end()) values.push_back(candidate.*field);
+    if (!contains(values, candidate.*field)) values.push_back(candidate.*field);
   }
   return join(values, ",");
 }
@@ -66,7 +67,7 @@ bool may_be_behind(const Attribution& attribution, const Snapshot& snapshot) {
   const auto unknown = [&](const Candidate& candidate) {
     return snapshot.projects->find(candidate.project) == nullptr;
   };
-  return attribution.provisional || std::any_of(attribution.candidates.begin(), attribution.candidates.end(), unknown);
+  return attribution.provisional || std::ranges::any_of(attribution.candidates, unknown);
 }
 
 // A busy cluster publishes many snapshots during one wait, and each must not cost more calls to the API server.

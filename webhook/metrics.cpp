@@ -26,7 +26,7 @@ std::string_view project_label(std::string_view project, const Snapshot& snapsho
 std::string_view result_label(const Attribution& attribution, const Verdict& verdict) {
   if (!verdict.allowed) return "denied";
   const auto warns = [](const Finding& finding) { return finding.mode == Mode::warn; };
-  if (std::any_of(verdict.findings.begin(), verdict.findings.end(), warns)) return "warned";
+  if (std::ranges::any_of(verdict.findings, warns)) return "warned";
   return attribution.kind == Attribution::Kind::exempt ? "exempt" : "allowed";
 }
 
@@ -53,12 +53,11 @@ void add_policies(prometheus::Registry& registry, const ProjectIndex& index) {
     family.Add({{"kind", kind}, {"state", "broken"}}).Set(static_cast<double>(broken));
   };
   const auto& projects = index.projects();
-  set("AppProject", projects.size(), std::count_if(projects.begin(), projects.end(), [](const auto& named) {
-        return !named.second.project.problems.empty();
-      }));
+  set("AppProject", projects.size(),
+      std::ranges::count_if(projects, [](const auto& named) { return !named.second.project.problems.empty(); }));
   const auto& policies = index.policies();
   set("ProjectPolicy", policies.size(),
-      std::count_if(policies.begin(), policies.end(), [](const Policy& policy) { return !policy.problems.empty(); }));
+      std::ranges::count_if(policies, [](const Policy& policy) { return !policy.problems.empty(); }));
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ std::vector<LinePair> find_anchors(DiffLines before, DiffLines after) {
   for (auto link = run_ends.empty() ? none : run_ends.back(); link != none; link = links[link].previous) {
     anchors.push_back(links[link].pair);
   }
-  std::reverse(anchors.begin(), anchors.end());
+  std::ranges::reverse(anchors);
   return anchors;
 }
 

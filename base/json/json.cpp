@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace projectgate {
 
 std::string to_text(const Json& value, int indent) {
@@ -10,7 +12,7 @@ std::string to_text(const Json& value, int indent) {
 
 std::string json_quoted(std::string_view text) {
   const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
-  if (std::all_of(text.begin(), text.end(), is_plain)) return fmt::format("\"{}\"", text);
+  if (std::ranges::all_of(text, is_plain)) return fmt::format("\"{}\"", text);
   return to_text(Json(text));
 }
 

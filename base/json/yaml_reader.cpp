@@ -4,6 +4,7 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 
@@ -160,7 +161,7 @@ void read_yaml_stream(std::string_view text, DocumentBuilder& builder) {
     const std::string cause = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR ? "a quote above this line is never closed"
                                                                          : error.msg.substr(0, error.msg.find(':'));
     // The last line is the marker that we added.
-    const int last_line = static_cast<int>(std::count(stream.view().begin(), stream.view().end(), '\n')) - 1;
+    const int last_line = static_cast<int>(std::ranges::count(stream.view(), '\n')) - 1;
     const int line = std::min(error.mark.line + 1, last_line);
     const std::string_view slip = hidden_slip(stream.view(), line);
     builder.refuse(line, fmt::format("not valid YAML: {}{}{}", cause, slip.empty() ? "" : "; ", slip));

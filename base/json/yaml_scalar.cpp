@@ -5,11 +5,13 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/contains.h"
+
 namespace projectgate {
 namespace {
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
+  return contains(words, text);
 }
 
 std::optional<Json> resolve_integer(std::string_view digits, bool negative) {

@@ -47,7 +47,7 @@ Result<void> check_projects_exist(const std::vector<std::string>& patterns, cons
   const auto& projects = (snapshots.proposed ? *snapshots.proposed : snapshots.current).projects->projects();
   for (const auto& pattern : patterns) {
     const auto matches = [&](const auto& project) { return name_glob_matches(pattern, project.first); };
-    if (std::none_of(projects.begin(), projects.end(), matches)) {
+    if (std::ranges::none_of(projects, matches)) {
       return fail("--project {} matches no AppProject", json_quoted(pattern));
     }
   }

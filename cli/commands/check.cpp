@@ -16,9 +16,8 @@ struct CheckFlags {
 };
 
 Result<Exit> run_check(const CheckFlags& flags) {
-  const auto stdin_uses = std::count(flags.manifests.begin(), flags.manifests.end(), "-") +
-                          std::count(flags.request.policy_paths.begin(), flags.request.policy_paths.end(), "-") +
-                          (flags.request.old_path == "-" ? 1 : 0);
+  const auto stdin_uses = std::ranges::count(flags.manifests, "-") +
+                          std::ranges::count(flags.request.policy_paths, "-") + (flags.request.old_path == "-" ? 1 : 0);
   if (stdin_uses > 1) return fail("stdin can be read only once; give `-` in one place");
 
   const Snapshot snapshot =

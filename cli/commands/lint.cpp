@@ -90,7 +90,7 @@ Result<Exit> run_lint(const LintFlags& flags) {
 
   const auto problems = lint::lint_snapshot(snapshot, schemas);
   (flags.output == "json" ? print_problems_as_json : print_problems)(problems);
-  const bool failed = std::any_of(problems.begin(), problems.end(), [&](const lint::Diagnostic& problem) {
+  const bool failed = std::ranges::any_of(problems, [&](const lint::Diagnostic& problem) {
     return flags.strict || problem.severity == lint::Severity::error;
   });
   return failed ? Exit::failure : Exit::success;

@@ -16,7 +16,7 @@ struct RefreshFlags {
 
 Result<Exit> run_refresh(const RefreshFlags& flags) {
   secrets::RefresherOptions options = flags.refresher;
-  if (std::count(options.namespaces.begin(), options.namespaces.end(), "*") > 0) options.namespaces = {""};
+  if (std::ranges::count(options.namespaces, "*") > 0) options.namespaces = {""};
   catch_stop_signals();
   const secrets::Refresher refresher(TRY(connect(flags.cluster)), std::move(options));
   const auto ops = TRY(https::Server::bind({.address = flags.ops_address, .tls = false}));

@@ -96,7 +96,7 @@ std::string describe_gap(const suite::Coverage::Gap& gap) {
 
 std::size_t count_failed(const std::vector<JunitCase>& cases) {
   return static_cast<std::size_t>(
-      std::count_if(cases.begin(), cases.end(), [](const JunitCase& test) { return !test.failure.empty(); }));
+      std::ranges::count_if(cases, [](const JunitCase& test) { return !test.failure.empty(); }));
 }
 
 void print_test_text(const std::vector<JunitCase>& cases, const CoverageGaps& gaps) {

@@ -7,8 +7,7 @@
 namespace projectgate::cli {
 
 std::string format_junit(std::string_view suite, std::span<const JunitCase> cases) {
-  const auto failures =
-      std::count_if(cases.begin(), cases.end(), [](const JunitCase& one) { return !one.failure.empty(); });
+  const auto failures = std::ranges::count_if(cases, [](const JunitCase& one) { return !one.failure.empty(); });
   const std::string totals =
       fmt::format(R"(name="{}" tests="{}" failures="{}")", escape_markup(suite), cases.size(), failures);
   std::string xml =

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/contains.h"
+
 namespace projectgate::diff {
 namespace {
 
@@ -48,7 +50,7 @@ constexpr std::string_view field_groups[] = {"destination", "source.directory", 
                                              "source.plugin"};
 
 bool is_listed(std::span<const std::string_view> fields, std::string_view field) {
-  return std::find(fields.begin(), fields.end(), field) != fields.end();
+  return contains(fields, field);
 }
 
 bool is_zero(const Json& value) {

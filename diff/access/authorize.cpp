@@ -74,7 +74,7 @@ Result<void> check_sources(const Context& context, const Json& application) {
   const Application app = summary_of(application);
   const auto& namespaces = TRY(project_named(context, app.project))->source_namespaces;
   const auto admits = [&](const std::string& pattern) { return destination_glob_matches(pattern, app.namespace_name); };
-  if (app.namespace_name != context.argocd_namespace && std::none_of(namespaces.begin(), namespaces.end(), admits)) {
+  if (app.namespace_name != context.argocd_namespace && std::ranges::none_of(namespaces, admits)) {
     return fail("metadata.namespace: {} is not in the sourceNamespaces of project {}", app.namespace_name, app.project);
   }
   const auto source_repos = source_repos_of(context, app.project);

@@ -79,7 +79,7 @@ std::vector<std::string> files_in(const fs::path& folder, bool recursive) {
     if (!recursive) entry.disable_recursion_pending();
     if (entry->is_regular_file()) files.push_back(entry->path().lexically_relative(folder));
   }
-  std::sort(files.begin(), files.end());
+  std::ranges::sort(files);
   return {files.begin(), files.end()};
 }
 

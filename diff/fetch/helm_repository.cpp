@@ -45,8 +45,7 @@ class HelmDownload {
     environment["HELM_REPOSITORY_CONFIG"] = TRY(files_.add_file(to_text({{"repositories", repositories_}})));
     if (!logins_.empty()) environment["HELM_REGISTRY_CONFIG"] = TRY(files_.add_file(to_text({{"auths", logins_}})));
     if (!repositories_.empty()) TRY(workspace_.run({"helm", "repo", "update"}, folder, environment, true));
-    arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), registry_flags_.begin(),
-                     registry_flags_.end());
+    arguments.insert(std::ranges::find(arguments, "--"), registry_flags_.begin(), registry_flags_.end());
     TRY(workspace_.run(std::move(arguments), folder, environment));
     return {};
   }

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/contains.h"
 #include "base/json/json.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
@@ -41,7 +42,7 @@ std::string lookup_key(std::string_view url) {
 bool has_credentials(const Repository& repository) {
   const auto keys = {"username",      "password",          "bearerToken",
                      "sshPrivateKey", "tlsClientCertData", "githubAppPrivateKey"};
-  return std::any_of(keys.begin(), keys.end(), [&](const char* key) { return !repository.setting(key).empty(); });
+  return std::ranges::any_of(keys, [&](const char* key) { return !repository.setting(key).empty(); });
 }
 
 }  // namespace
@@ -114,12 +115,12 @@ Result<void> check_url(const std::string& url) {
   const std::string shown = json_quoted(split_user_info(url).url);
   const std::string decoded = percent_decoded(url);
   const auto is_control = [](unsigned char character) { return std::iscntrl(character) != 0; };
-  if (url.starts_with('-') || std::any_of(decoded.begin(), decoded.end(), is_control) ||
+  if (url.starts_with('-') || std::ranges::any_of(decoded, is_control) ||
       url.find_first_of("?#\\") != std::string::npos) {
     return fail("{} is not a repository's URL", shown);
   }
   const auto segments = split(decoded, '/');
-  if (std::find(segments.begin(), segments.end(), "..") != segments.end()) {
+  if (contains(segments, "..")) {
     return fail("the URL {} has a \"..\" in it; write it without", shown);
   }
   return {};

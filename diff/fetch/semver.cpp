@@ -98,8 +98,8 @@ bool is_within(const Version& version, const Bound& bound) {
 
 bool is_within_all(const Version& version, const std::vector<Bound>& bounds) {
   const auto names_pre_release = [](const Bound& bound) { return !bound.version.pre_release.empty(); };
-  if (!version.pre_release.empty() && std::none_of(bounds.begin(), bounds.end(), names_pre_release)) return false;
-  return std::all_of(bounds.begin(), bounds.end(), [&](const Bound& bound) { return is_within(version, bound); });
+  if (!version.pre_release.empty() && std::ranges::none_of(bounds, names_pre_release)) return false;
+  return std::ranges::all_of(bounds, [&](const Bound& bound) { return is_within(version, bound); });
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ std::optional<std::string> highest_in_range(std::string_view range, std::span<co
     return std::isalnum(static_cast<unsigned char>(character)) != 0 ||
            std::string_view(" ,|<>=!~^*+-.").find(character) != std::string_view::npos;
   };
-  if (!std::all_of(range.begin(), range.end(), belongs)) return std::nullopt;
+  if (!std::ranges::all_of(range, belongs)) return std::nullopt;
   if (const auto single = parse_version(range); single && !single->has_wildcard) return std::nullopt;
   std::optional<std::string> best_tag;
   Version best;

@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
+#include "base/contains.h"
 #include "base/text.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
@@ -57,7 +56,7 @@ Result<std::vector<std::string>> list_value_files(const SourceJob& job, const Js
   }
   std::vector<std::string> files;
   const auto add = [&](const std::string& file) {
-    if (std::find(files.begin(), files.end(), file) == files.end()) files.push_back(file);
+    if (!contains(files, file)) files.push_back(file);
   };
   for (const auto& [written, input] : inputs) {
     if (input.root.empty() || fs::exists(input.location)) {

@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
+#include "base/contains.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -32,7 +31,7 @@ constexpr std::string_view keys_of_holders[] = {
     "secretgenerator", "openapi",         "helmcharts",   "helmglobals"};
 
 bool is_one_of(std::span<const std::string_view> keys, std::string_view key) {
-  return std::find(keys.begin(), keys.end(), key) != keys.end();
+  return contains(keys, key);
 }
 
 // Some keys take an object's text in place of a path. Text that only looks like one may still be a path.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/contains.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "diff/fetch/git_remote.h"
@@ -81,7 +82,7 @@ Result<void> append_patches_and_components(const SourceJob& job, const Json& set
   for (const auto& [key, item] : additions) {
     Json& list = kustomization[key];
     if (!list.is_null() && !list.is_array()) return fail("{}: {} is not a list", file.filename().string(), key);
-    if (item.is_object() || std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+    if (item.is_object() || !contains(list, item)) list.push_back(item);
   }
   return write_file(file, to_yaml(kustomization));
 }
@@ -119,7 +120,7 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
   const auto& options = job.workspace.options().kustomize_options;
   std::vector<std::string> arguments = {program, "build", job.folder};
   arguments.insert(arguments.end(), options.begin(), options.end());
-  if (std::find(options.begin(), options.end(), "--enable-helm") != options.end()) {
+  if (contains(options, "--enable-helm")) {
     const auto flags = capability_flags(job.workspace.options(), settings, "--helm-");
     arguments.insert(arguments.end(), flags.begin(), flags.end());
   }

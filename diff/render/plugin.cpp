@@ -33,7 +33,7 @@ PluginCommand plugin_command(const Json& step) {
     const auto script = fmt::format(R"(exec {} "$@")", trim(words[2].substr(wrapper_in_script.size())));
     return {{words[0], "-c", script, words[0]}, true};
   }
-  const auto separator = std::find(words.begin(), words.end(), "--");
+  const auto separator = std::ranges::find(words, "--");
   if (words.size() < 2 || words[1] != "plugin-env" || separator == words.end()) return {words};
   return {{separator + 1, words.end()}, std::find(words.begin(), separator, "--helm") != separator};
 }

@@ -12,7 +12,7 @@ std::size_t reference_length(std::string_view text) {
   if (text.front() == '{') return text.find('}') == std::string_view::npos ? 1 : text.find('}') + 1;
   if (std::string_view("*#$@!?-0123456789").find(text.front()) != std::string_view::npos) return 1;
   const auto in_name = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
-  return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), in_name) - text.begin());
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, in_name) - text.begin());
 }
 
 }  // namespace

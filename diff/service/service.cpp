@@ -23,7 +23,7 @@ tl::unexpected<kube::ApiError> unavailable(const Error& error) {
 }
 
 bool is_token_text(std::string_view token) {
-  return !token.empty() && std::all_of(token.begin(), token.end(), [](char byte) { return byte > ' ' && byte <= '~'; });
+  return !token.empty() && std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; });
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 #include <lua.hpp>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "base/contains.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -98,7 +98,7 @@ class Bridge::Reader {
 
   Result<Json> table(const Json& before) {
     const void* identity = lua_topointer(state_, -1);
-    if (std::find(open_.begin(), open_.end(), identity) != open_.end()) {
+    if (contains(open_, identity)) {
       return fail("{} is a cyclic table: it contains itself", place());
     }
     if (open_.size() == limits::nesting || lua_checkstack(state_, slots_per_level) == 0) {

@@ -43,7 +43,7 @@ const Script* find_health_file(const ScriptFiles& files, const std::string& key)
   for (const auto& [path, script] : files) {
     if (!path.ends_with("/health.lua") || path.find('_') == std::string::npos) continue;
     std::string pattern = path;
-    std::replace(pattern.begin(), pattern.end(), '_', '*');
+    std::ranges::replace(pattern, '_', '*');
     if (destination_glob_matches(pattern, wanted, '/')) return &script;
   }
   return nullptr;

@@ -70,10 +70,10 @@ Result<void> read_split_key(std::string_view suffix, const std::string& text, co
   if (dot == std::string_view::npos) return {};
   const std::string_view type = suffix.substr(0, dot);
   std::string kind(suffix.substr(dot + 1));
-  if (kind.empty() || std::count(kind.begin(), kind.end(), '_') > 1) {
+  if (kind.empty() || std::ranges::count(kind, '_') > 1) {
     return fail_at({origin}, "the key must end in <group>_<Kind>, or in <Kind> for the core group");
   }
-  std::replace(kind.begin(), kind.end(), '_', '/');
+  std::ranges::replace(kind, '_', '/');
   Override& target = overrides[kind == "all" ? "*/*" : kind];
 
   if (type == "health") {

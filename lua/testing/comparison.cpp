@@ -11,7 +11,7 @@ namespace {
 
 // Kubernetes treats null, {} and [] as an absent field.
 bool is_blank(const Json& value) {
-  if (value.is_object()) return std::all_of(value.begin(), value.end(), is_blank);
+  if (value.is_object()) return std::ranges::all_of(value, is_blank);
   return value.empty();
 }
 
@@ -57,7 +57,7 @@ class OutputComparer {
   }
 
   bool is_masked() const {
-    return std::any_of(comparison_.masks.begin(), comparison_.masks.end(), [this](const FieldMask& mask) {
+    return std::ranges::any_of(comparison_.masks, [this](const FieldMask& mask) {
       return std::equal(
           mask.begin(), mask.end(), path_.begin(), path_.end(),
           [](const std::string& wanted, const std::string& key) { return wanted == "*" || wanted == key; });

@@ -47,13 +47,12 @@ bool list_is_stale(const JsonView& sync, const JsonView& spec, const JsonView& s
 bool may_ignore_tracking_id(const JsonView& ignored) {
   if (!is_blank(ignored["jqPathExpressions"]) || !is_blank(ignored["managedFieldsManagers"])) return true;
   const auto pointers = ignored["jsonPointers"].items();
-  return std::any_of(pointers.begin(), pointers.end(),
-                     [](const JsonView& pointer) { return !pointer.text().starts_with("/spec/"); });
+  return std::ranges::any_of(pointers, [](const JsonView& pointer) { return !pointer.text().starts_with("/spec/"); });
 }
 
 bool has_sync_option(const JsonView& sync, std::string_view option) {
   const auto options = sync["syncOptions"].items();
-  return std::any_of(options.begin(), options.end(), [&](const JsonView& each) { return each.text() == option; });
+  return std::ranges::any_of(options, [&](const JsonView& each) { return each.text() == option; });
 }
 
 // `result` holds the revision as Argo CD resolved it, once the operation's first pass is over.
@@ -93,7 +92,7 @@ std::optional<Sync> running_sync(const JsonView& application) {
 }
 
 void sort_hashes(std::vector<ObjectHash>& hashes) {
-  std::sort(hashes.begin(), hashes.end());
+  std::ranges::sort(hashes);
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
   hashes.shrink_to_fit();
 }
@@ -120,7 +119,7 @@ ObjectHash hash_of(const ObjectKey& key) {
 }
 
 bool Application::lists(ObjectHash object) const {
-  return std::binary_search(listed.begin(), listed.end(), object);
+  return std::ranges::binary_search(listed, object);
 }
 
 bool Application::would_remove(const ObjectKey& key) const {

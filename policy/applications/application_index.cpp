@@ -31,7 +31,7 @@ std::vector<ObjectHash> only_in_first(const std::vector<ObjectHash>& first, cons
 }
 
 void sort_by_name(std::vector<const Application*>& applications) {
-  std::sort(applications.begin(), applications.end(), [](const Application* left, const Application* right) {
+  std::ranges::sort(applications, [](const Application* left, const Application* right) {
     return std::tie(left->namespace_name, left->name) < std::tie(right->namespace_name, right->name);
   });
 }

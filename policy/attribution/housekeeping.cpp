@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/contains.h"
 #include "policy/applications/tracking_id.h"
 
 namespace projectgate {
@@ -35,7 +36,7 @@ bool is_own_event(const Request& request, const Snapshot& snapshot) {
 bool is_zero_value(const JsonView& value) {
   if (value.is_object()) {
     const auto members = value.members();
-    return std::all_of(members.begin(), members.end(), [](const auto& member) { return is_zero_value(member.second); });
+    return std::ranges::all_of(members, [](const auto& member) { return is_zero_value(member.second); });
   }
   if (value.is_array()) return value.items().empty();
   return !value.is_true() && value.text().empty() && value.integer().value_or(0) == 0;
@@ -47,7 +48,7 @@ bool has_same_members(const JsonView& before, const JsonView& after) {
   std::map<std::string_view, std::pair<JsonView, JsonView>> values;
   for (const auto& [key, value] : before.members()) values[key].first = value;
   for (const auto& [key, value] : after.members()) values[key].second = value;
-  return std::all_of(values.begin(), values.end(), [](const auto& member) {
+  return std::ranges::all_of(values, [](const auto& member) {
     const auto& [was, is] = member.second;
     const bool defaulted_project = member.first == "project" && was.text().empty() && is.text() == "default";
     return defaulted_project || is_same_spec(was, is);
@@ -111,8 +112,7 @@ bool is_named_setting(const Request& request, const Snapshot& snapshot) {
   if (!is_in_argocd_namespace(request, snapshot) || request.operation == Operation::remove) return false;
   if (request.key().is_secret())
     return request.name == "argocd-secret" || request.name == "argocd-initial-admin-secret";
-  return request.key().is("", "ConfigMap") && std::find(settings_config_maps.begin(), settings_config_maps.end(),
-                                                        request.name) != settings_config_maps.end();
+  return request.key().is("", "ConfigMap") && contains(settings_config_maps, request.name);
 }
 
 // What users edit through Argo CD's API, under its own RBAC. One that an Application has synced stays that project's.

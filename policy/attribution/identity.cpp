@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/contains.h"
 #include "policy/model/glob.h"
 
 namespace projectgate {
@@ -20,8 +21,8 @@ std::string stock_user(Role role, std::string_view argocd_namespace) {
 }
 
 bool is_among_users(std::string_view user, const std::vector<std::string>& patterns) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return destination_glob_matches(pattern, user); });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return destination_glob_matches(pattern, user); });
 }
 
 bool is_component(std::string_view user, const std::vector<std::string>& patterns, Role role,
@@ -53,8 +54,9 @@ Actor complete_actor(Actor given, Role role, std::string_view argocd_namespace) 
 bool impersonates(const Project& project, const Application& application, std::string_view user) {
   const std::string& home =
       application.destination_namespace.empty() ? application.namespace_name : application.destination_namespace;
-  return std::any_of(project.service_accounts.begin(), project.service_accounts.end(),
-                     [&](const DestinationServiceAccount& each) { return account_user(each.account, home) == user; });
+  return std::ranges::any_of(project.service_accounts, [&](const DestinationServiceAccount& each) {
+    return account_user(each.account, home) == user;
+  });
 }
 
 std::vector<std::string> uncovered_accounts(const Project& project, const GateOptions& options) {
@@ -62,7 +64,7 @@ std::vector<std::string> uncovered_accounts(const Project& project, const GateOp
   for (const DestinationServiceAccount& each : project.service_accounts) {
     // A namespace that is itself a glob stays in the name, where only a pattern at least as wide matches it.
     std::string user = account_user(each.account, each.namespace_name);
-    if (role_of(user, options) == Role::outsider && std::find(users.begin(), users.end(), user) == users.end()) {
+    if (role_of(user, options) == Role::outsider && !contains(users, user)) {
       users.push_back(std::move(user));
     }
   }

@@ -23,8 +23,7 @@ std::string destination_denial(const Project& project, const Cluster& cluster, c
     const std::string& pattern = cluster.server.empty() ? destination.server : destination.name;
     return !pattern.empty() && pattern != "*";
   };
-  if (cluster.server.empty() != cluster.name.empty() &&
-      std::any_of(project.destinations.begin(), project.destinations.end(), needs_other_half)) {
+  if (cluster.server.empty() != cluster.name.empty() && std::ranges::any_of(project.destinations, needs_other_half)) {
     message += fmt::format("; some go by the cluster's {}, which projectgate was not given",
                            cluster.server.empty() ? "URL" : "name");
   }

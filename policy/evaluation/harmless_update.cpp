@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <set>
 
+#include "base/contains.h"
+
 namespace projectgate {
 namespace {
 
 bool equal_apart_from(const JsonView& left, const JsonView& right, std::initializer_list<std::string_view> ignored) {
   const auto kept_members = [&](const JsonView& object) {
     auto members = object.members();
-    std::erase_if(members, [&](const auto& member) {
-      return std::find(ignored.begin(), ignored.end(), member.first) != ignored.end();
-    });
-    std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::erase_if(members, [&](const auto& member) { return contains(ignored, member.first); });
+    std::ranges::sort(members, [](const auto& a, const auto& b) { return a.first < b.first; });
     return members;
   };
   return kept_members(left) == kept_members(right);

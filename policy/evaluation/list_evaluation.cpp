@@ -51,8 +51,8 @@ bool is_stand_in(const Request& request) {
 }
 
 bool all_steps_true(const EntryTrace& trace) {
-  return std::all_of(trace.steps.begin(), trace.steps.end(),
-                     [](const EntryTrace::Step& step) { return step.result.kind == ResultKind::yes; });
+  return std::ranges::all_of(trace.steps,
+                             [](const EntryTrace::Step& step) { return step.result.kind == ResultKind::yes; });
 }
 
 // The rules to run, and the step that each one's result belongs to.
@@ -75,7 +75,7 @@ struct RunPlan {
 
   void add(ListUse& use, Mode mode) {
     const bool alternatives = is_whitelist(use.list);
-    if (alternatives && std::any_of(use.entries.begin(), use.entries.end(), all_steps_true)) return;
+    if (alternatives && std::ranges::any_of(use.entries, all_steps_true)) return;
     std::size_t left = use.entries.size();
     for (EntryTrace& trace : use.entries) {
       --left;

@@ -23,7 +23,7 @@ class FindingList {
 
   void add_list(const ListUse& use) {
     const auto holds = [](const EntryTrace& trace) { return trace.holds; };
-    if (is_whitelist(use.list) && std::any_of(use.entries.begin(), use.entries.end(), holds)) return;
+    if (is_whitelist(use.list) && std::ranges::any_of(use.entries, holds)) return;
     if (is_whitelist(use.list) && use.entries.empty()) return add_unlisted(use);
     for (const EntryTrace& trace : use.entries) {
       if (is_blacklist(use.list) && trace.holds) add_blacklisted(use, trace);

@@ -1,7 +1,6 @@
 #include "policy/model/entry.h"
 
-#include <algorithm>
-
+#include "base/contains.h"
 #include "policy/model/glob.h"
 
 namespace projectgate {
@@ -40,7 +39,7 @@ bool selects(const Entry& entry, const Request& request) {
 }
 
 bool applies_to(const Entry& entry, Operation operation) {
-  return std::find(entry.operations.begin(), entry.operations.end(), operation) != entry.operations.end();
+  return contains(entry.operations, operation);
 }
 
 }  // namespace projectgate

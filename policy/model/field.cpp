@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
 
@@ -83,7 +84,7 @@ std::vector<std::string> Field::keys() const {
 bool Field::expect_keys(std::span<const std::string_view> known) const {
   if (!is_set()) report("invalid-field", "is empty; fill it in or remove it");
   for (const std::string& key : keys()) {
-    if (std::find(known.begin(), known.end(), key) != known.end()) continue;
+    if (contains(known, key)) continue;
     const std::string closest = closest_word(key, known);
     const std::vector<std::string> names(known.begin(), known.end());
     (*this)[key].report("unknown-field", closest.empty() ? "unknown field; the fields here are " + join(names, ", ")

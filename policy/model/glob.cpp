@@ -148,7 +148,7 @@ bool glob_matches(std::string_view pattern, std::string_view text, Dialect diale
   const auto is_special = [](char letter) {
     return letter == '*' || letter == '?' || letter == '[' || letter == '\\' || letter == '{';
   };
-  const std::size_t plain = std::find_if(pattern.begin(), pattern.end(), is_special) - pattern.begin();
+  const std::size_t plain = std::ranges::find_if(pattern, is_special) - pattern.begin();
   if (plain == pattern.size()) return pattern == text;
   if (!text.starts_with(pattern.substr(0, plain))) return false;
   if (pattern.substr(plain) == "*") {

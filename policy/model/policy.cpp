@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/entry_reader.h"
 #include "policy/model/glob.h"
@@ -78,7 +81,7 @@ void add_entries(const Field& spec, const std::string& rule_set, Policy& policy)
 
 // `request` is the item of the user's `use` list that led here: sets may use other sets.
 void add_rule_set(const std::string& name, const Field& request, Json& params, Policy& policy) {
-  if (std::find(policy.use.begin(), policy.use.end(), name) != policy.use.end()) return;
+  if (contains(policy.use, name)) return;
   const Document* set = find_rule_set(name);
   if (set == nullptr) {
     const std::vector<std::string_view> names = rule_set_names();
@@ -148,8 +151,8 @@ Policy read_policy(const Document& document) {
 }
 
 bool covers(const Policy& policy, std::string_view project) {
-  return std::any_of(policy.projects.begin(), policy.projects.end(),
-                     [&](const std::string& glob) { return name_glob_matches(glob, project); });
+  return std::ranges::any_of(policy.projects,
+                             [&](const std::string& glob) { return name_glob_matches(glob, project); });
 }
 
 }  // namespace projectgate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/entry_reader.h"
 #include "policy/model/glob.h"
@@ -16,7 +17,7 @@ void report_misplaced_fields(const Field& spec) {
   const std::array lists = {name_of(ListKind::cluster_whitelist), name_of(ListKind::cluster_blacklist),
                             name_of(ListKind::namespace_whitelist), name_of(ListKind::namespace_blacklist)};
   for (const std::string& key : spec.keys()) {
-    if (std::find(policy_only.begin(), policy_only.end(), key) != policy_only.end()) {
+    if (contains(policy_only, key)) {
       spec[key].report("unknown-field", "an AppProject has no such field; move it to a ProjectPolicy");
     } else if (const std::string closest = closest_word(key, lists); !closest.empty() && closest != key) {
       spec[key].report("unknown-field", fmt::format("unknown field; did you mean {}?", closest));
@@ -108,7 +109,7 @@ Project read_project(const Document& document) {
 }
 
 bool has_inline_rules(const Project& project) {
-  return std::any_of(all_list_kinds.begin(), all_list_kinds.end(), [&](ListKind list) {
+  return std::ranges::any_of(all_list_kinds, [&](ListKind list) {
     const EntryList& entries = project.lists[list];
     return entries && std::any_of(entries->begin(), entries->end(), [](const Entry& entry) { return entry.extended; });
   });
@@ -118,7 +119,7 @@ bool permits_destination(const Project& project, const Cluster& cluster, std::st
   if (cluster != Cluster{}) return permits_on_cluster(project, cluster, namespace_name);
 
   // Try each entry as the only cluster there is: its pattern stands for whatever matches it.
-  return std::any_of(project.destinations.begin(), project.destinations.end(), [&](const Destination& named) {
+  return std::ranges::any_of(project.destinations, [&](const Destination& named) {
     const auto stand_in = [](const std::string& pattern) { return is_denial(pattern) ? "another" : pattern; };
     const std::string name = named.name.empty() && !named.server.empty() ? "another" : stand_in(named.name);
     return permits_on_cluster(project, {stand_in(named.server), name}, namespace_name, stand_in_matches) ||

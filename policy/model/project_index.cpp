@@ -92,8 +92,8 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
   for (Project& project : projects) rules.add(project.lists, project.problems);
   for (Policy& policy : policies_) rules.add(policy.lists, policy.problems);
   rules.compile(*engine_);
-  interrupted_ = std::any_of(rules.slots.begin(), rules.slots.end(),
-                             [](const RuleSlot& slot) { return compile_was_interrupted(*slot.rule); });
+  interrupted_ =
+      std::ranges::any_of(rules.slots, [](const RuleSlot& slot) { return compile_was_interrupted(*slot.rule); });
 
   report_duplicates(projects, "AppProject");
   report_duplicates(policies_, "ProjectPolicy");
@@ -103,7 +103,7 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
   std::map<std::string, Project> globals;
   for (const GlobalProject& global : settings.global_projects) {
     const auto is_named = [&](const Project& project) { return project.name == global.name; };
-    const auto found = std::find_if(projects.begin(), projects.end(), is_named);
+    const auto found = std::ranges::find_if(projects, is_named);
     if (found != projects.end()) globals.emplace(global.name, *found);
   }
   for (Project& project : projects) {

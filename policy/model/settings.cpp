@@ -2,6 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "base/contains.h"
+
 namespace projectgate {
 namespace {
 
@@ -44,18 +48,16 @@ Result<Settings> read_settings(const Document& argocd_cm) {
   for (const Json& item : items_at(*globals, {})) {
     GlobalProject global = read_global_project(item);
     // Argo CD gives up on the rest of the list at a selector that it cannot read.
-    if (!std::all_of(global.selector.begin(), global.selector.end(), is_valid_requirement)) break;
+    if (!std::ranges::all_of(global.selector, is_valid_requirement)) break;
     settings.global_projects.push_back(std::move(global));
   }
   return settings;
 }
 
 bool applies_to(const GlobalProject& global, const std::map<std::string, std::string>& labels) {
-  return std::all_of(global.selector.begin(), global.selector.end(), [&](const LabelRequirement& term) {
+  return std::ranges::all_of(global.selector, [&](const LabelRequirement& term) {
     const auto label = labels.find(term.key);
-    const bool present =
-        label != labels.end() &&
-        (term.values.empty() || std::find(term.values.begin(), term.values.end(), label->second) != term.values.end());
+    const bool present = label != labels.end() && (term.values.empty() || contains(term.values, label->second));
     return present == (term.op == "In" || term.op == "Exists");
   });
 }

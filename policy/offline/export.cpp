@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "base/contains.h"
 #include "policy/model/glob.h"
 #include "policy/model/kinds.h"
 
@@ -53,7 +54,7 @@ Json stock_list(const std::vector<Entry>& entries, ListKind list) {
   for (const Entry& entry : entries) {
     if (entry.extended && is_blacklist(list)) continue;
     Json stock = stock_entry(entry, list);
-    if (std::find(json.begin(), json.end(), stock) == json.end()) json.push_back(std::move(stock));
+    if (!contains(json, stock)) json.push_back(std::move(stock));
   }
   return json;
 }
@@ -62,7 +63,7 @@ Json stock_list(const std::vector<Entry>& entries, ListKind list) {
 Json narrowing_list(const std::vector<Entry>& entries, ListKind list) {
   // argocd-server rewrites `[]`, which denies all, as an absent list, which here allows all.
   if (list == ListKind::namespace_whitelist && entries.empty()) return Json::array();
-  if (std::none_of(entries.begin(), entries.end(), [](const Entry& entry) { return entry.extended; })) return nullptr;
+  if (std::ranges::none_of(entries, [](const Entry& entry) { return entry.extended; })) return nullptr;
   Json json = Json::array();
   for (const Entry& entry : entries) {
     // Argo CD takes a malformed glob to match nothing, but a policy refuses one.
