@@ -9,7 +9,7 @@
 #include "lint/lint.h"
 #include "lint/schemas/schema.h"
 
-// One file each, but for the three on globs, which share check_glob.cpp.
+// One file each, but for the three on globs, which share glob.cpp.
 namespace projectgate::lint {
 
 // Adds problems about one field.
@@ -70,7 +70,7 @@ inline bool is_literal_glob(std::string_view pattern) {
   return pattern.find_first_of("*?[\\") == std::string_view::npos;
 }
 inline bool is_literal(const JqNode& node, std::string_view word) {
-  return node.kind == JqNode::Kind::call && node.text == word;
+  return node.kind == JqNode::Kind::literal && node.text == word;
 }
 inline bool is_ordering(std::string_view op) {
   return op == "<" || op == "<=" || op == ">" || op == ">=";

@@ -11,7 +11,7 @@ bool may_give_boolean(const Inferred& result) {
 bool compares_only_its_default(const JqFacts& facts) {
   if (facts.binaries.empty()) return false;
   const auto& last = facts.binaries.back();
-  return last.op == "//" && last.right_node->kind == JqNode::Kind::binary && last.right.is(Schema::Type::boolean) &&
+  return last.op == "//" && last.right_node->kind == JqNode::Kind::operation && last.right.is(Schema::Type::boolean) &&
          !last.left.path.empty() && last.left.path == facts.result.path && !may_give_boolean(last.left);
 }
 
@@ -19,7 +19,7 @@ bool compares_only_its_default(const JqFacts& facts) {
 const JqNode* leading_constant(const JqNode& test) {
   const JqNode* node = &test;
   bool compares = false;
-  for (; node->kind == JqNode::Kind::binary; node = &node->children.front()) {
+  for (; node->kind == JqNode::Kind::operation; node = &node->children.front()) {
     compares |= is_ordering(node->text) || is_equality(node->text);
   }
   const bool is_constant = node->kind == JqNode::Kind::number || node->kind == JqNode::Kind::string ||
@@ -34,7 +34,7 @@ void check_compared_defaults(const JqFacts& facts, const Reporter& report) {
     const JqNode* constant = choice.op == "//" ? leading_constant(*choice.right_node) : nullptr;
     if (constant == nullptr) continue;
     // `.runAsNonRoot // (0 < .runAsUser)` means what it says.
-    if (choice.left.is(Schema::Type::boolean) && constant->kind != JqNode::Kind::call) continue;
+    if (choice.left.is(Schema::Type::boolean) && constant->kind != JqNode::Kind::literal) continue;
     report.add(may_give_boolean(choice.left) ? Severity::warning : Severity::error, "not-boolean",
                "`//` binds less tightly than a comparison, so only the default is compared; write `({} // DEFAULT)`",
                choice.left.path.empty() ? "VALUE" : choice.left.path);

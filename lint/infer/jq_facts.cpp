@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <span>
 
 #include "base/limits.h"
 #include "lint/infer/jq_functions.h"
+#include "policy/jq/names.h"
 
 namespace projectgate::lint {
 namespace {
@@ -18,23 +19,8 @@ constexpr std::size_t longest_path = 400;
 constexpr auto text_variables =
     std::to_array<std::string_view>({"$operation", "$user", "$namespace", "$project", "$app"});
 
-// One name, and through `outer` all the others that are visible beside it.
-struct Scope {
-  const Scope* outer = nullptr;
-  std::string name = {};
-  Inferred value = {};                 // of a variable
-  const JqNode* definition = nullptr;  // of a function
-  const JqNode* argument = nullptr;    // of a function's parameter, to be run in `caller`
-  const Scope* caller = nullptr;
-  bool in_definition = false;
-
-  std::size_t arity() const { return definition != nullptr ? definition->names.size() : 0; }
-};
-
-const Scope* look_up(const Scope* scope, std::string_view name, std::size_t arity = 0) {
-  while (scope != nullptr && (scope->name != name || scope->arity() != arity)) scope = scope->outer;
-  return scope;
-}
+// A name that no rule can spell. It is in scope in the body of a definition.
+constexpr std::string_view inside_definition = "(definition)";
 
 Inferred arithmetic_result(std::string_view op, const Inferred& left, const Inferred& right) {
   using Type = Schema::Type;
@@ -50,11 +36,7 @@ class FactGatherer {
   explicit FactGatherer(const JqInputs& inputs) : inputs_(inputs) {}
 
   JqFacts gather(const JqNode& rule) {
-    const Scope* scope = &scopes_.emplace_back();
-    for (const JqNode* node = inputs_.defs; node != nullptr && node->kind == Kind::definition;
-         node = &node->children[1]) {
-      scope = extend(scope, {.name = node->text, .definition = node});
-    }
+    const Scope scope = inputs_.defs != nullptr ? names_.define(nullptr, *inputs_.defs) : nullptr;
     Inferred object = inputs_.object;
     object.path = ".";
     facts_.result = tested(follow(rule, object, scope));
@@ -64,15 +46,10 @@ class FactGatherer {
  private:
   using Kind = JqNode::Kind;
   using Type = Schema::Type;
-
-  const Scope* extend(const Scope* outer, Scope scope) {
-    scope.outer = outer;
-    scope.in_definition |= outer->in_definition;
-    return &scopes_.emplace_back(std::move(scope));
-  }
+  using Scope = JqNames<Inferred>::Scope;
 
   // `input` is one value; the result counts the outputs for that one.
-  Inferred follow(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred follow(const JqNode& node, const Inferred& input, Scope scope) {
     gave_up_ |= ++steps_ > most_steps || depth_ > limits::nesting;
     if (gave_up_) return {};
     ++depth_;
@@ -82,10 +59,12 @@ class FactGatherer {
     return value;
   }
 
-  Inferred follow_by_kind(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred follow_by_kind(const JqNode& node, const Inferred& input, Scope scope) {
     switch (node.kind) {
       case Kind::identity:
         return input;
+      case Kind::literal:
+        return value_of_type(node.text == "null" ? Type::null : Type::boolean);
       case Kind::number:
         return value_of_type(Type::number);
       case Kind::string:
@@ -109,17 +88,20 @@ class FactGatherer {
         return call(node, input, scope);
       case Kind::pipe:
         return pipe(node, input, scope);
-      case Kind::binary:
-        return binary(node, input, scope);
+      case Kind::operation:
+        return operation(node, input, scope);
       case Kind::conditional:
         return conditional(node, input, scope);
       case Kind::binding:
       case Kind::fold:
         return bound(node, input, scope);
-      case Kind::definition:
-        return follow(node.children[1], input, extend(scope, {.name = node.text, .definition = &node}));
+      case Kind::definitions:
+        return follow(node.children.back(), input, names_.define(scope, node));
+      case Kind::label:
+        return one_of(follow(node.children[0], input, scope));
+      default:
+        return {};
     }
-    return {};
   }
 
   Inferred read(Inferred value) {
@@ -132,7 +114,7 @@ class FactGatherer {
     return value;
   }
 
-  Inferred built_from(const JqNode& node, Type type, const Inferred& input, const Scope* scope) {
+  Inferred built_from(const JqNode& node, Type type, const Inferred& input, Scope scope) {
     Inferred value = value_of_type(type);
     for (const auto& part : node.children) value = for_each_of(follow(part, input, scope), std::move(value));
     // `{}` stands in for a missing object, and adds no fields to those that the other could have.
@@ -140,8 +122,8 @@ class FactGatherer {
     return value;
   }
 
-  Inferred variable(const std::string& name, const Scope* scope) {
-    if (const Scope* bound = look_up(scope, name)) return bound->value;
+  Inferred variable(const std::string& name, Scope scope) {
+    if (const Scope bound = names_.find(scope, name)) return bound->value;
     Inferred value = name == "$oldObject" ? inputs_.object : Inferred{};
     if (std::find(text_variables.begin(), text_variables.end(), name) != text_variables.end()) {
       value = value_of_type(Type::string);
@@ -151,14 +133,17 @@ class FactGatherer {
     return read(std::move(value));
   }
 
-  Inferred access(const Inferred& owner, const std::string& name, const Scope* scope) {
-    facts_.accesses.push_back({owner, name, scope->in_definition});
+  Inferred access(const Inferred& owner, const std::string& name, Scope scope) {
+    facts_.accesses.push_back({owner, name, names_.find(scope, inside_definition) != nullptr});
     return read(field_of(owner, name));
   }
 
-  Inferred subscripted(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred subscripted(const JqNode& node, const Inferred& input, Scope scope) {
     Inferred owner = follow(node.children[0], input, scope);
-    if (node.kind == Kind::slice) return owner;
+    if (node.kind == Kind::slice) {
+      const Inferred from = follow(node.children[1], input, scope);
+      return for_each_of(from, for_each_of(follow(node.children[2], input, scope), owner));
+    }
     if (node.kind == Kind::field) return for_each_of(owner, access(owner, node.text, scope));
     if (node.kind == Kind::iterate) {
       owner.several = true;
@@ -170,31 +155,37 @@ class FactGatherer {
     return for_each_of(owner, for_each_of(keys, read(std::move(element))));
   }
 
-  Inferred attempt(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred attempt(const JqNode& node, const Inferred& input, Scope scope) {
     Inferred value = follow(node.children[0], input, scope);
     return node.children.size() == 1 ? value : either(value, follow(node.children[1], {}, scope));
   }
 
-  Inferred pipe(const JqNode& node, const Inferred& input, const Scope* scope) {
-    const Inferred source = follow(node.children[0], input, scope);
-    return for_each_of(source, follow(node.children[1], one_of(source), scope));
+  Inferred pipe(const JqNode& node, Inferred value, Scope scope) {
+    for (const JqNode& stage : node.children) value = for_each_of(value, follow(stage, one_of(value), scope));
+    return value;
   }
 
-  Inferred conditional(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred conditional(const JqNode& node, const Inferred& input, Scope scope) {
     const Inferred condition = tested(follow(node.children[0], input, scope));
     const Inferred then = follow(node.children[1], input, scope);
     return for_each_of(condition, either(then, follow(node.children[2], input, scope)));
   }
 
-  Inferred binary(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred operation(const JqNode& node, const Inferred& input, Scope scope) {
     const std::string& op = node.text;
-    const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
     // An assignment makes an object of a shape that no schema has.
-    if (!is_test && op.ends_with('=')) return {.assigned = op == "="};
-    const Inferred left = follow(node.children[0], input, scope);
-    const Inferred right = follow(node.children[1], input, scope);
+    if (is_assignment(op)) return {.assigned = op == "="};
+    Inferred value = follow(node.children[0], input, scope);
+    for (const JqNode& right : std::span(node.children).subspan(1)) {
+      value = binary({op, value, follow(right, input, scope), &right});
+    }
+    return value;
+  }
+
+  Inferred binary(JqFacts::Binary fact) {
+    const auto& [op, left, right, right_node] = facts_.binaries.emplace_back(std::move(fact));
+    const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
     facts_.tests_assignment |= (op == "and" || op == "or") && (left.assigned || right.assigned);
-    facts_.binaries.push_back({op, left, right, &node.children[1]});
     if (op != "," && op != "//") {
       Inferred result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
       return for_each_of(left, for_each_of(right, std::move(result)));
@@ -211,20 +202,20 @@ class FactGatherer {
     return value;
   }
 
-  Inferred bound(const JqNode& node, const Inferred& input, const Scope* scope) {
+  Inferred bound(const JqNode& node, const Inferred& input, Scope scope) {
     const Inferred source = follow(node.children[0], input, scope);
-    for (const auto& name : node.names) {
-      scope = extend(scope, {.name = name, .value = node.destructures ? Inferred{} : one_of(source)});
-    }
-    if (node.kind == Kind::binding) return for_each_of(source, follow(node.children[1], input, scope));
-    for (std::size_t i = 1; i < node.children.size(); ++i) follow(node.children[i], i == 1 ? input : Inferred{}, scope);
+    const auto part_of = [&](const JqNode& part, const Inferred& whole) { return one_of(follow(part, whole, scope)); };
+    const Scope inner = names_.destructure(scope, node.children[1], one_of(source), part_of);
+    if (node.kind == Kind::binding) return for_each_of(source, follow(node.children[2], input, inner));
+    follow(node.children[2], input, scope);
+    for (const JqNode& step : std::span(node.children).subspan(3)) follow(step, {}, inner);
     return {};
   }
 
-  Inferred call(const JqNode& node, const Inferred& input, const Scope* scope) {
-    if (const Scope* own = look_up(scope, node.text, node.children.size())) {
-      if (own->argument != nullptr) return follow(*own->argument, input, own->caller);
-      return call_definition(*own, node, input, scope);
+  Inferred call(const JqNode& node, const Inferred& input, Scope scope) {
+    if (const Scope own = names_.find(scope, node.text, node.children.size())) {
+      if (own->code->kind != Kind::definition) return follow(*own->code, input, own->caller);
+      return call_definition(own, node, input, scope);
     }
     if (node.text == "has" && node.children.size() == 1 && node.children[0].kind == Kind::string) {
       access(input, node.children[0].text, scope);
@@ -241,30 +232,24 @@ class FactGatherer {
     return read(std::move(result));
   }
 
-  Inferred call_definition(const Scope& function, const JqNode& node, const Inferred& input, const Scope* caller) {
-    const JqNode& definition = *function.definition;
+  Inferred call_definition(Scope function, const JqNode& node, const Inferred& input, Scope caller) {
+    const JqNode& definition = *function->code;
     if (std::find(called_.begin(), called_.end(), &definition) != called_.end()) return {};
-    const Scope* scope = extend(&function, {.in_definition = true});
     Inferred runs;
-    for (std::size_t i = 0; i < definition.names.size(); ++i) {
-      const std::string& name = definition.names[i];
-      const bool is_variable = name.starts_with('$');
-      scope =
-          extend(scope, {.name = name.substr(is_variable ? 1 : 0), .argument = &node.children[i], .caller = caller});
-      if (!is_variable) continue;
-      const Inferred value = follow(node.children[i], input, caller);
-      runs = for_each_of(value, std::move(runs));
-      scope = extend(scope, {.name = name, .value = one_of(value)});
-    }
+    const Scope scope = names_.enter(function, node, caller, [&](const JqNode& argument) {
+      const Inferred value = follow(argument, input, caller);
+      runs = for_each_of(value, runs);
+      return one_of(value);
+    });
     called_.push_back(&definition);
-    Inferred result = follow(definition.children[0], input, scope);
+    Inferred result = follow(definition.children[0], input, names_.add({scope, inside_definition}));
     called_.pop_back();
     return for_each_of(runs, std::move(result));
   }
 
   const JqInputs& inputs_;
   JqFacts facts_;
-  std::deque<Scope> scopes_;
+  JqNames<Inferred> names_;
   std::vector<const JqNode*> called_;
   std::size_t steps_ = 0;
   std::size_t depth_ = 0;

@@ -91,8 +91,7 @@ void declare_helpers(Signatures& table) {
 
 void declare_scalar_functions(Signatures& table) {
   using Type = Schema::Type;
-  declare(table,
-          "true/0 false/0 not/0 any/0 all/0 has/1 in/1 inside/1 contains/1 startswith/1 endswith/1 test/1 test/2",
+  declare(table, "not/0 any/0 all/0 has/1 in/1 inside/1 contains/1 startswith/1 endswith/1 test/1 test/2",
           Takes::values, typed<Type::boolean>);
   declare(table, "isempty/1 IN/1 IN/2", Takes::streams, typed<Type::boolean>);
   declare(table, "any/1 all/1", Takes::elements, typed<Type::boolean>);
@@ -101,7 +100,6 @@ void declare_scalar_functions(Signatures& table) {
           Takes::values, typed<Type::number>);
   declare(table, "type/0 tostring/0 tojson/0 ascii_downcase/0 ascii_upcase/0 join/1", Takes::values,
           typed<Type::string>);
-  declare(table, "null/0", Takes::values, typed<Type::null>);
   declare(table, "ltrimstr/1 rtrimstr/1 index/1 rindex/1 capture/1 match/1", Takes::values, typed<Type::any>);
 }
 
@@ -130,7 +128,7 @@ void declare_stream_functions(Signatures& table) {
     value.several = false;
     return value;
   });
-  declare(table, "limit/2 label/1", Takes::streams, [](Call call) { return one_of(call.arguments.back()); });
+  declare(table, "limit/2", Takes::streams, [](Call call) { return one_of(call.arguments.back()); });
   declare(table, "range/1 range/2 range/3 recurse/0 paths/0 leaf_paths/0 splits/1 scan/1", Takes::values,
           [](Call) { return streamed({}); });
 }

@@ -97,7 +97,7 @@ class JqLexer {
     if (letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r') {
       ++at_;
     } else if (letter == '#') {
-      emit(Kind::comment, std::min(source_.find('\n', at_), source_.size()) - at_);
+      at_ = std::min(source_.find('\n', at_), source_.size());
     } else if (letter == '$') {
       if (!starts_jq_name(peek(1))) return fail("the $ at character {} must be followed by a name", at_ + 1);
       emit_name(Kind::variable, 1);
@@ -105,7 +105,6 @@ class JqLexer {
       emit_name(Kind::field, 1);
     } else if (letter == '@') {
       emit_name(Kind::format, 1);
-      tokens_.back().text = source_.substr(tokens_.back().offset, at_ - tokens_.back().offset);
     } else if (starts_jq_name(letter)) {
       emit_name(Kind::word, 0);
     } else if (is_jq_digit(letter) || (letter == '.' && is_jq_digit(peek(1)))) {

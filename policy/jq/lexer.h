@@ -14,20 +14,19 @@ struct JqToken {
     variable,  // `text` is the name without its `$`
     field,     // `text` is the name without its `.`
     number,
-    format,        // @base64
+    format,        // `text` is the name without its `@`
     symbol,        // an operator or a bracket; `\(` opens an interpolation, and `)` closes it
     string_start,  // "
     string_text,   // with its escapes as written
     string_end,    // "
-    comment,
   };
   Kind kind;
   std::string_view text;  // points into the source
   std::size_t offset;     // of the token's first byte, `$` and `.` included
 };
 
-// Splits jq source into tokens. Fails if brackets or quotes do not pair up, so text that passes cannot reach outside
-// parentheses put around it. It judges nothing else: libjq is the parser.
+// Splits jq source into tokens, and drops its comments. Fails if brackets or quotes do not pair up, so text that passes
+// cannot reach outside parentheses put around it. It judges nothing else.
 Result<std::vector<JqToken>> lex_jq(std::string_view source);
 
 }  // namespace projectgate

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <array>
+#include <map>
 #include <utility>
 
 #include "base/json/json_view.h"
@@ -10,35 +10,20 @@
 namespace projectgate {
 namespace {
 
-struct Infix {
-  std::string_view text;
-  int precedence;
-};
-constexpr int comma_precedence = 1;
-constexpr int product_precedence = 8;
-constexpr auto infixes = std::to_array<Infix>({{",", comma_precedence},
-                                               {"//", 2},
-                                               {"=", 3},
-                                               {"|=", 3},
-                                               {"+=", 3},
-                                               {"-=", 3},
-                                               {"*=", 3},
-                                               {"/=", 3},
-                                               {"%=", 3},
-                                               {"//=", 3},
-                                               {"or", 4},
-                                               {"and", 5},
-                                               {"==", 6},
-                                               {"!=", 6},
-                                               {"<", 6},
-                                               {"<=", 6},
-                                               {">", 6},
-                                               {">=", 6},
-                                               {"+", 7},
-                                               {"-", 7},
-                                               {"*", product_precedence},
-                                               {"/", product_precedence},
-                                               {"%", product_precedence}});
+// From the loosest, as in libjq's parser.y. That groups `|` and `//` from the right, which means the same.
+enum class JqPrecedence { none, pipe, comma, alternative, assignment, logic_or, logic_and, comparison, sum, product };
+
+JqPrecedence precedence_of(std::string_view text) {
+  using enum JqPrecedence;
+  static const std::map<std::string_view, JqPrecedence> operators = {
+      {"|", pipe},         {",", comma},       {"//", alternative}, {"=", assignment},  {"|=", assignment},
+      {"+=", assignment},  {"-=", assignment}, {"*=", assignment},  {"/=", assignment}, {"%=", assignment},
+      {"//=", assignment}, {"or", logic_or},   {"and", logic_and},  {"==", comparison}, {"!=", comparison},
+      {"<", comparison},   {"<=", comparison}, {">", comparison},   {">=", comparison}, {"+", sum},
+      {"-", sum},          {"*", product},     {"/", product},      {"%", product}};
+  const auto found = operators.find(text);
+  return found == operators.end() ? none : found->second;
+}
 
 // Recursive descent. Giving up skips to the end of the tokens, so every loop and every level returns by itself.
 class JqParser {
@@ -46,7 +31,7 @@ class JqParser {
   explicit JqParser(std::vector<JqToken> tokens) : tokens_(std::move(tokens)) {}
 
   std::optional<JqNode> parse() {
-    JqNode root = pipeline();
+    JqNode root = expression();
     if (failed_ || !at_end()) return std::nullopt;
     return root;
   }
@@ -54,10 +39,12 @@ class JqParser {
  private:
   using Kind = JqNode::Kind;
   using Token = JqToken::Kind;
+  using enum JqPrecedence;
 
   bool at_end() const { return next_ >= tokens_.size(); }
   bool at(Token kind) const { return !at_end() && tokens_[next_].kind == kind; }
-  bool at(std::string_view text) const { return (at(Token::symbol) || at(Token::word)) && tokens_[next_].text == text; }
+  std::string_view word_or_symbol() const { return at(Token::symbol) || at(Token::word) ? tokens_[next_].text : ""; }
+  bool at(std::string_view text) const { return word_or_symbol() == text; }
   bool accept(std::string_view text) {
     const bool found = at(text);
     if (found) ++next_;
@@ -67,9 +54,8 @@ class JqParser {
     if (!accept(text)) give_up();
   }
   std::string take(Token kind) {
-    if (at(kind)) return std::string(tokens_[next_++].text);
-    give_up();
-    return {};
+    if (!at(kind)) return give_up().text;
+    return (kind == Token::variable ? "$" : "") + std::string(tokens_[next_++].text);
   }
   JqNode give_up() {
     failed_ = true;
@@ -88,72 +74,90 @@ class JqParser {
     (adopt(node, std::forward<Children>(children)), ...);
     return node;
   }
-  JqNode nested(JqNode (JqParser::*rule)()) {
+  JqNode nested(auto rule, auto... arguments) {
     ++depth_;
-    JqNode node = depth_ > limits::nesting ? give_up() : (this->*rule)();
+    JqNode node = depth_ > limits::nesting ? give_up() : (this->*rule)(arguments...);
     --depth_;
     return node;
   }
 
-  JqNode pipeline() { return piped(comma_precedence); }
-  JqNode piped(int precedence) {
-    JqNode node = operation(precedence);
-    while (accept("|")) node = make(Kind::pipe, "", std::move(node), operation(precedence));
+  // Takes the operators that bind more tightly than `outer`. A run of one operator is one node, however long.
+  JqNode expression(JqPrecedence outer = none) {
+    JqNode left = nested(&JqParser::operand, outer);
+    while (precedence_of(word_or_symbol()) > outer) {
+      const std::string_view op = tokens_[next_++].text;
+      const Kind kind = op == "|" ? Kind::pipe : Kind::operation;
+      if (left.kind != kind || left.text != op) left = make(kind, op, std::move(left));
+      adopt(left, expression(precedence_of(op)));
+    }
+    return left;
+  }
+
+  JqNode expression_until(std::string_view closer) {
+    JqNode node = expression();
+    expect(closer);
     return node;
   }
 
-  JqNode operation(int precedence) {
-    JqNode left = nested(&JqParser::operand);
-    while (true) {
-      const auto* infix = std::find_if(infixes.begin(), infixes.end(), [&](const Infix& i) { return at(i.text); });
-      if (infix == infixes.end() || infix->precedence < precedence) return left;
-      ++next_;
-      left = make(Kind::binary, infix->text, std::move(left), operation(infix->precedence + 1));
-    }
-  }
-
-  JqNode operand() {
-    if (accept("def")) return definition();
-    if (accept("-")) return make(Kind::binary, "-", make(Kind::number, "0"), operation(product_precedence));
+  JqNode operand(JqPrecedence outer) {
+    if (at("def")) return definitions();
     if (accept("label")) {
-      take(Token::variable);
+      const std::string name = take(Token::variable);
       expect("|");
-      return make(Kind::call, "label", pipeline());
+      return make(Kind::label, name, expression());
     }
-    JqNode node = suffixed_term();
-    if (!accept("as")) return node;
-    JqNode binding = make(Kind::binding, "", std::move(node));
-    pattern(binding);
+    // In `1 + 2 as $x | ...`, jq 1.6 binds the 2, and jq 1.8 the sum.
+    const bool follows_operator = outer > comma || at("try");
+    JqNode source = suffixed_term();
+    if (!accept("as")) return source;
+    JqNode node = make(Kind::binding, "", std::move(source), pattern());
+    node.depends_on_version = follows_operator;
     expect("|");
-    adopt(binding, pipeline());
-    return binding;
-  }
-
-  JqNode definition() {
-    JqNode node = make(Kind::definition, take(Token::word));
-    if (accept("(")) {
-      do {
-        node.names.push_back(at(Token::variable) ? "$" + take(Token::variable) : take(Token::word));
-      } while (accept(";"));
-      expect(")");
-    }
-    expect(":");
-    adopt(node, pipeline());
-    expect(";");
-    adopt(node, at_end() ? JqNode{} : pipeline());
+    adopt(node, expression());
     return node;
   }
 
-  // Only the names that a pattern binds matter here. The lexer has seen to it that brackets pair up.
-  void pattern(JqNode& owner) {
-    int open = 0;
+  JqNode definitions() {
+    JqNode node = make(Kind::definitions, "");
+    while (accept("def")) {
+      JqNode definition = make(Kind::definition, take(Token::word));
+      if (accept("(")) {
+        do definition.parameters.push_back(take(at(Token::word) ? Token::word : Token::variable));
+        while (accept(";"));
+        expect(")");
+      }
+      expect(":");
+      adopt(definition, expression_until(";"));
+      adopt(node, std::move(definition));
+    }
+    adopt(node, at_end() ? JqNode{} : expression());
+    return node;
+  }
+
+  JqNode pattern() {
+    if (at(Token::variable)) return make(Kind::pattern, take(Token::variable));
+    JqNode node = make(Kind::pattern, "");
+    const bool is_array = accept("[");
+    if (!is_array) expect("{");
     do {
-      if (at("[") || at("{")) ++open;
-      if (at("]") || at("}")) --open;
-      if (at(Token::variable)) owner.names.push_back("$" + std::string(tokens_[next_].text));
-      owner.destructures |= open > 0;
-      ++next_;
-    } while (open > 0 && !at_end());
+      if (is_array) {
+        adopt(node, indexed({}, make(Kind::number, std::to_string(node.children.size() / 2))));
+      } else if (at(Token::variable)) {
+        // `{$name: P}` is `{name: $name, name: P}`.
+        const std::string variable = take(Token::variable);
+        const JqNode part = make(Kind::field, variable.substr(1), JqNode{});
+        adopt(node, part);
+        adopt(node, make(Kind::pattern, variable));
+        if (!accept(":")) continue;
+        adopt(node, part);
+      } else {
+        adopt(node, indexed({}, object_key()));
+        expect(":");
+      }
+      adopt(node, nested(&JqParser::pattern));
+    } while (accept(","));
+    expect(is_array ? "]" : "}");
+    return node;
   }
 
   JqNode suffixed_term() {
@@ -178,75 +182,75 @@ class JqParser {
 
   JqNode subscript(JqNode target) {
     if (accept("]")) return make(Kind::iterate, "", std::move(target));
-    JqNode key = at(":") ? JqNode{} : pipeline();
-    const bool is_slice = accept(":");
-    if (is_slice && !at("]")) pipeline();
-    expect("]");
-    return is_slice ? make(Kind::slice, "", std::move(target)) : indexed(std::move(target), std::move(key));
+    JqNode from = at(":") ? make(Kind::literal, "null") : expression();
+    if (accept("]")) return indexed(std::move(target), std::move(from));
+    expect(":");
+    JqNode to = accept("]") ? make(Kind::literal, "null") : expression_until("]");
+    return make(Kind::slice, "", std::move(target), std::move(from), std::move(to));
   }
 
   JqNode term() {
     if (at(Token::field)) return {};
     if (at(Token::number)) return make(Kind::number, take(Token::number));
-    if (at(Token::variable)) return make(Kind::variable, "$" + take(Token::variable));
-    if (at(Token::string_start)) return string();
-    if (at(Token::format)) return format();
+    if (at(Token::variable)) return make(Kind::variable, take(Token::variable));
+    if (at(Token::string_start) || at(Token::format)) return string();
     if (accept("..")) return make(Kind::call, "recurse");
     if (accept(".")) return at(Token::string_start) ? indexed({}, string()) : JqNode{};
-    if (accept("(")) return closed_by(")");
-    if (accept("[")) return accept("]") ? make(Kind::array, "") : make(Kind::array, "", closed_by("]"));
+    if (accept("(")) return expression_until(")");
+    if (accept("[")) return accept("]") ? make(Kind::array, "") : make(Kind::array, "", expression_until("]"));
     if (accept("{")) return object();
+    if (accept("-")) return negation();
     if (accept("if")) return conditional();
     if (accept("try")) return attempt();
     if (at("reduce") || at("foreach")) return fold();
-    if (accept("break")) return make(Kind::call, "break", make(Kind::variable, take(Token::variable)));
+    if (accept("break")) return make(Kind::break_out, take(Token::variable));
     JqNode call = make(Kind::call, take(Token::word));
-    if (accept("(")) arguments(call);
+    if (at("(")) return with_arguments(std::move(call));
+    if (call.text == "true" || call.text == "false" || call.text == "null") call.kind = Kind::literal;
     return call;
   }
 
-  JqNode closed_by(std::string_view bracket) {
-    JqNode node = pipeline();
-    expect(bracket);
+  JqNode with_arguments(JqNode node) {
+    expect("(");
+    do adopt(node, expression());
+    while (accept(";"));
+    expect(")");
     return node;
   }
 
-  void arguments(JqNode& owner) {
-    do adopt(owner, pipeline());
-    while (accept(";"));
-    expect(")");
-  }
-
-  JqNode format() {
-    take(Token::format);
-    return at(Token::string_start) ? make(Kind::interpolation, "", string()) : make(Kind::call, "tostring");
-  }
-
   JqNode string() {
+    JqNode node = make(Kind::interpolation, at(Token::format) ? take(Token::format) : "");
+    if (!node.text.empty() && !at(Token::string_start)) return make(Kind::interpolation, node.text, JqNode{});
     take(Token::string_start);
-    JqNode node = make(Kind::interpolation, "");
-    std::string text;
+    bool is_plain = node.text.empty();
     while (!at_end() && !at(Token::string_end)) {
-      if (accept("\\(")) {
-        adopt(node, closed_by(")"));
-      } else {
-        text += take(Token::string_text);
-      }
+      is_plain = is_plain && at(Token::string_text);
+      adopt(node, accept("\\(") ? expression_until(")") : unescaped(take(Token::string_text)));
     }
     take(Token::string_end);
-    if (!node.children.empty()) return node;
-    if (text.find('\\') == std::string::npos) return make(Kind::string, text);
-    const auto unescaped = JsonView::parse('"' + text + '"');
-    return unescaped ? make(Kind::string, unescaped->text()) : node;
+    if (!is_plain) return node;
+    return node.children.empty() ? make(Kind::string, "") : std::move(node.children[0]);
   }
+
+  // libjq repairs what is not Unicode, so such text is some string that is not known here.
+  JqNode unescaped(const std::string& text) {
+    if (std::ranges::none_of(text, [](char c) { return c == '\\' || (c & 0x80) != 0; }))
+      return make(Kind::string, text);
+    const auto parsed = JsonView::parse('"' + text + '"');
+    return parsed ? make(Kind::string, parsed->text()) : make(Kind::interpolation, "");
+  }
+
+  JqNode object_key() { return at(Token::word) ? make(Kind::string, take(Token::word)) : nested(&JqParser::term); }
 
   JqNode object() {
     JqNode node = make(Kind::object, "");
     while (!at_end() && !at("}")) {
-      JqNode key = at(Token::word) ? make(Kind::string, take(Token::word)) : nested(&JqParser::term);
+      JqNode key = object_key();
       if (accept(":")) {
         adopt(node, std::move(key));
-        adopt(node, piped(comma_precedence + 1));
+        JqNode value = expression(comma);
+        while (accept("|")) value = make(Kind::pipe, "|", std::move(value), expression(comma));
+        adopt(node, std::move(value));
       } else {
         adopt(node, key.kind == Kind::variable ? std::move(key) : indexed({}, std::move(key)));
       }
@@ -256,13 +260,21 @@ class JqParser {
     return node;
   }
 
+  // In `-1 * 2`, jq 1.6 negates the product, and jq 1.8 the 1.
+  JqNode negation() {
+    JqNode node = make(Kind::operation, "-", make(Kind::number, "0"), expression(sum));
+    const JqNode& negated = node.children[1];
+    node.depends_on_version = negated.kind == Kind::operation && precedence_of(negated.text) == product;
+    return node;
+  }
+
   JqNode conditional() {
-    JqNode node = make(Kind::conditional, "", closed_by("then"));
-    adopt(node, pipeline());
+    JqNode node = make(Kind::conditional, "", expression_until("then"));
+    adopt(node, expression());
     if (accept("elif")) {
       adopt(node, nested(&JqParser::conditional));
     } else {
-      adopt(node, accept("else") ? pipeline() : JqNode{});
+      adopt(node, accept("else") ? expression() : JqNode{});
       expect("end");
     }
     return node;
@@ -278,10 +290,8 @@ class JqParser {
     JqNode node = make(Kind::fold, take(Token::word));
     adopt(node, suffixed_term());
     expect("as");
-    pattern(node);
-    expect("(");
-    arguments(node);
-    return node;
+    adopt(node, pattern());
+    return with_arguments(std::move(node));
   }
 
   std::vector<JqToken> tokens_;
@@ -292,12 +302,14 @@ class JqParser {
 
 }  // namespace
 
+bool is_assignment(std::string_view op) {
+  return precedence_of(op) == JqPrecedence::assignment;
+}
+
 std::optional<JqNode> parse_jq(std::string_view source) {
   if (source.size() > limits::rule_text) return std::nullopt;
   auto tokens = lex_jq(source);
-  if (!tokens) return std::nullopt;
-  std::erase_if(*tokens, [](const JqToken& token) { return token.kind == JqToken::Kind::comment; });
-  return JqParser(std::move(*tokens)).parse();
+  return tokens ? JqParser(std::move(*tokens)).parse() : std::nullopt;
 }
 
 }  // namespace projectgate

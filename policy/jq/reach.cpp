@@ -1,316 +1,236 @@
-// Follows a program's tokens with JqFlows in place of values. Only these leave a value partly unread: an index by a
-// constant, `.[]`, a test of its truth or type, and `==` or `!=` with a constant. All else consumes it.
+// Follows a rule's tree, and notes which places in the object each expression may give. To give a place selects little:
+// a scalar, or an object or array with nothing in it. That is enough to index it by a constant, to iterate it, to test
+// its truth or type, and to compare it with a constant by `==` or `!=`. Every other use selects the place whole.
 #include "policy/jq/reach.h"
 
 #include <algorithm>
-#include <array>
-#include <deque>
+#include <set>
 
-#include "policy/jq/cursor.h"
-#include "policy/jq/flow.h"
+#include "base/embedded.h"
+#include "policy/jq/names.h"
+#include "policy/jq/source.h"
 
 namespace projectgate {
-namespace {
 
-// Not what these builtins do, but what they read and pass on. Any other consumes its input and its arguments.
-constexpr std::string_view builtin_reach = R"jq(
-  def empty: []; def not: []; def type: []; def values: .; def objects: .; def arrays: .; def strings: .;
-  def select(f): (f) as $_ | .; def first(f): f; def isempty(f): f | not; def map(f): [.[] | f];
-  def all(g; f): g | f | not; def any(g; f): all(g; f); def all(f): all(.[]; f); def any(f): all(f);
-  def has(key): .[key] | not; def error(message): [message]; def path(f): [f];
-)jq";
-
-constexpr std::array<std::string_view, 18> jq_keywords = {"def",     "as",     "then",  "elif",  "else",   "end",
-                                                          "and",     "or",     "catch", "label", "break",  "import",
-                                                          "include", "module", "if",    "try",   "reduce", "foreach"};
-
-// From the loosest. Those of one level differ in nothing that matters here.
-enum class OperatorLevel { alternative, assignment, logic, comparison, arithmetic, none };
-
-OperatorLevel operator_at(const JqCursor& code) {
-  const auto sees_any = [&](std::initializer_list<std::string_view> operators) {
-    return std::any_of(operators.begin(), operators.end(), [&](std::string_view each) { return code.sees(each); });
-  };
-  if (code.sees("//")) return OperatorLevel::alternative;
-  if (sees_any({"=", "|=", "+=", "-=", "*=", "/=", "%=", "//="})) return OperatorLevel::assignment;
-  if (sees_any({"and", "or"})) return OperatorLevel::logic;
-  if (sees_any({"==", "!=", "<", "<=", ">", ">="})) return OperatorLevel::comparison;
-  return sees_any({"+", "-", "*", "/", "%"}) ? OperatorLevel::arithmetic : OperatorLevel::none;
+namespace embedded {
+std::span<const EmbeddedFile> builtin_reach();
 }
 
-// A variable, a function or an argument, and the names that were in scope before it.
-struct JqName {
-  const JqName* outer;
-  std::string_view name;
-  bool is_variable = false;
-  JqFlow value = {};
-  std::vector<JqToken> parameters = {};
-  JqCursor body{};
-  const JqName* body_scope = nullptr;
+namespace {
+
+// What an expression may give. Each value is at one of `places`, or is made only of what is selected whole.
+struct JqOutputs {
+  static constexpr std::size_t most_places = 32;
+  static constexpr std::size_t deepest_place = 32;
+
+  std::vector<FieldSelection*> places = {};
+  const JqNode* constant = nullptr;  // if it gives nothing but this scalar
+
+  // Gives what is computed from the values.
+  JqOutputs read_whole() const {
+    for (FieldSelection* place : places) place->whole = true;
+    return {};
+  }
+
+  JqOutputs together_with(const JqOutputs& other) const {
+    JqOutputs both{places};
+    for (FieldSelection* place : other.places) {
+      if (std::ranges::count(places, place) == 0) both.places.push_back(place);
+    }
+    return both.places.size() > most_places ? both.read_whole() : both;
+  }
+
+  // The member `key` of each value or, without a key, all its items and members.
+  JqOutputs inside(const std::string* key = nullptr) const {
+    JqOutputs parts;
+    for (FieldSelection* place : places) {
+      if (place->depth == deepest_place) place->whole = true;
+      if (place->whole) continue;
+      std::unique_ptr<FieldSelection>& part = key != nullptr ? place->members[*key] : place->each;
+      if (!part) part = std::make_unique<FieldSelection>(FieldSelection{.depth = place->depth + 1});
+      parts.places.push_back(part.get());
+    }
+    return parts;
+  }
+
+  JqOutputs at(const JqOutputs& key) const {
+    if (key.constant != nullptr && key.constant->kind == JqNode::Kind::string) return inside(&key.constant->text);
+    if (key.constant != nullptr && key.constant->kind == JqNode::Kind::number) return inside();
+    return together_with(key).read_whole();  // an array as the key searches, and an object slices
+  }
 };
 
 class ReachTracer {
  public:
-  void trace(std::span<const JqToken> tokens, JqReach& reach) {
-    const JqName* scope = bind(nullptr, "oldObject", {{&reach.old_object}});
-    whole_clause(JqCursor(tokens), scope, {{&reach.object}}).consume();
+  // Whether `reach` now holds all that the rule reads.
+  static bool select(const JqNode& rule, JqReach& reach) {
+    static const JqNode library = parse_jq(std::string(embedded::builtin_reach()[0].text) + helper_source()).value();
+    static JqNames<JqOutputs> library_names;
+    static const Scope library_scope = library_names.define(nullptr, library);
+
+    ReachTracer tracer;
+    tracer.old_object_ = {{&reach.old_object}};
+    tracer.trace(rule, {{&reach.object}}, library_scope).read_whole();
+    // "Invalid path expression" quotes a value that need not be selected whole.
+    return !tracer.gave_up_ && !(tracer.takes_paths_ && tracer.reads_errors_);
   }
 
  private:
-  using Kind = JqToken::Kind;
-  using Scope = const JqName*;
+  using Kind = JqNode::Kind;
+  using Scope = JqNames<JqOutputs>::Scope;
 
-  // Ends the tracing of recursion, and bounds our own stack and time.
-  class Descent {
-   public:
-    explicit Descent(ReachTracer& tracer) : depth_(tracer.depth_) {
-      if (++depth_ > 200) throw JqCursor::Unexpected{};
+  // These end the tracing of recursion, and bound its stack, time and memory.
+  static constexpr std::size_t deepest_trace = 200;
+  static constexpr std::size_t most_steps = 50'000;
+  static constexpr std::size_t most_names_searched = 2'000'000;
+
+  JqOutputs trace(const JqNode& node, const JqOutputs& input, Scope scope) {
+    gave_up_ |= depth_ > deepest_trace || steps_ > most_steps || names_.searched() > most_names_searched;
+    if (gave_up_ || node.depends_on_version) return give_up();
+    ++depth_;
+    JqOutputs outputs = trace_by_kind(node, input, scope);
+    --depth_;
+    steps_ += 1 + outputs.places.size();
+    return outputs;
+  }
+
+  JqOutputs give_up() {
+    gave_up_ = true;
+    return {};
+  }
+
+  JqOutputs read_whole(std::span<const JqNode> nodes, const JqOutputs& input, Scope scope) {
+    for (const JqNode& node : nodes) trace(node, input, scope).read_whole();
+    return {};
+  }
+
+  JqOutputs trace_by_kind(const JqNode& node, const JqOutputs& input, Scope scope) {
+    const auto child = [&](std::size_t i) { return trace(node.children[i], input, scope); };
+    switch (node.kind) {
+      case Kind::identity:
+        return input;
+      case Kind::literal:
+      case Kind::number:
+      case Kind::string:
+        return {.constant = &node};
+      case Kind::variable:
+        if (const Scope bound = names_.find(scope, node.text)) return bound->value;
+        return node.text == "$oldObject" ? old_object_ : JqOutputs{};
+      case Kind::field:
+        return child(0).inside(&node.text);
+      case Kind::iterate:
+        return child(0).inside();
+      case Kind::index:
+        return child(0).at(child(1));
+      case Kind::slice:
+      case Kind::interpolation:
+      case Kind::array:
+      case Kind::object:
+        return read_whole(node.children, input, scope);
+      case Kind::conditional:
+        child(0);
+        return child(1).together_with(child(2));
+      case Kind::attempt:
+        return node.children.size() == 1 ? child(0) : child(0).together_with(handler(node.children[1], scope));
+      case Kind::pipe:
+        return pipe(node, input, scope);
+      case Kind::operation:
+        return operation(node, input, scope);
+      case Kind::binding:
+      case Kind::fold:
+        return binding(node, input, scope);
+      case Kind::definitions:
+        if (std::ranges::any_of(node.children, redefines_syntax)) return give_up();
+        steps_ += node.children.size();
+        return trace(node.children.back(), input, names_.define(scope, node));
+      case Kind::call:
+        return call(node, input, scope);
+      default:
+        return give_up();
     }
-    ~Descent() { --depth_; }
-
-   private:
-    int& depth_;
-  };
-
-  void spend(std::size_t steps) {
-    if ((steps_ += steps) > 200'000) throw JqCursor::Unexpected{};
   }
 
-  Scope bind(Scope outer, std::string_view name, JqFlow value) {
-    return &names_.emplace_back(JqName{outer, name, true, std::move(value)});
+  JqOutputs handler(const JqNode& node, Scope scope) {
+    reads_errors_ |= node.kind != Kind::literal && node.kind != Kind::number && node.kind != Kind::string;
+    return trace(node, {}, scope);
   }
 
-  Scope find(Scope scope, std::string_view name, bool is_variable, std::size_t arity = 0) {
-    for (; scope != nullptr; scope = scope->outer, spend(1)) {
-      if (scope->name == name && scope->is_variable == is_variable && scope->parameters.size() == arity) break;
+  JqOutputs pipe(const JqNode& node, JqOutputs outputs, Scope scope) {
+    for (const JqNode& stage : node.children) outputs = trace(stage, outputs, scope);
+    return outputs;
+  }
+
+  JqOutputs operation(const JqNode& node, const JqOutputs& input, Scope scope) {
+    const std::string& op = node.text;
+    if (is_assignment(op)) {
+      takes_paths_ = true;
+      return read_whole(node.children, input.read_whole(), scope);
     }
-    return scope;
-  }
-
-  Scope define(JqCursor& code, Scope outer) {
-    JqName& function = names_.emplace_back(JqName{outer, code.expect(Kind::word)});
-    if (code.skip("(")) {
-      do function.parameters.push_back(code.take());
-      while (code.skip(";"));
-      code.expect(")");
-    }
-    code.expect(":");
-    function.body = code.take_clause();
-    code.expect(";");
-    spend(function.body.size());
-    return function.body_scope = &function;
-  }
-
-  Scope bind_pattern(JqCursor& code, Scope scope, const JqFlow& source) {
-    if (code.sees(Kind::variable)) return bind(scope, code.take().text, source);
-    source.consume();
-    const bool is_array = code.skip("[");
-    if (!is_array) code.expect("{");
-    do {
-      if (!is_array && code.skip(Kind::word)) code.expect(":");
-      const Descent descent(*this);
-      scope = bind_pattern(code, scope, {});
-    } while (code.skip(","));
-    code.expect(is_array ? "]" : "}");
-    return scope;
-  }
-
-  JqFlow whole_clause(JqCursor code, Scope scope, const JqFlow& input) {
-    spend(code.size());
-    JqFlow output = pipeline(code, scope, input);
-    if (!code.at_end()) throw JqCursor::Unexpected{};
-    return output;
-  }
-
-  JqFlow enclosed(JqCursor& code, Scope scope, const JqFlow& input, std::string_view closer) {
-    JqFlow output = pipeline(code, scope, input);
-    code.expect(closer);
-    return output;
-  }
-
-  JqFlow pipeline(JqCursor& code, Scope scope, JqFlow flow) {
-    do {
-      JqFlow output = alternative(code, scope, flow);
-      while (code.skip(",")) output = output.with(alternative(code, scope, flow));
-      flow = std::move(output);
-    } while (code.skip("|"));
-    return flow;
-  }
-
-  // What stands between commas. jq's versions disagree on an `as` after an operator, so that is left unexpected.
-  JqFlow alternative(JqCursor& code, Scope scope, const JqFlow& input) {
-    const Descent descent(*this);
-    if (code.sees("def")) {
-      while (code.skip("def")) scope = define(code, scope);
-      return pipeline(code, scope, input);
-    }
-    const bool prefixed = code.sees("try") || code.sees("-");
-    const JqFlow first = term(code, scope, input);
-    if (prefixed || !code.skip("as")) return operations(code, scope, input, first, OperatorLevel::alternative);
-    scope = bind_pattern(code, scope, first);
-    code.expect("|");
-    return pipeline(code, scope, input);
-  }
-
-  JqFlow operations(JqCursor& code, Scope scope, const JqFlow& input, JqFlow left, OperatorLevel loosest) {
-    for (auto level = operator_at(code); level != OperatorLevel::none && level >= loosest; level = operator_at(code)) {
-      const bool is_equality = code.sees("==") || code.sees("!=");
-      code.take();
-      const auto tighter = static_cast<OperatorLevel>(static_cast<int>(level) + 1);
-      // The right side of `|=` sees what is being updated, which is no longer a constant that the input may be.
-      const JqFlow seen = level == OperatorLevel::assignment ? input.consume() : input;
-      const JqFlow right = operations(code, scope, seen, term(code, scope, seen), tighter);
-      const bool shallow = level == OperatorLevel::logic || (is_equality && (left.is_constant || right.is_constant));
-      left = shallow ? JqFlow{} : left.with(right);
-      if (level != OperatorLevel::alternative) left = left.consume();
+    JqOutputs left = trace(node.children[0], input, scope);
+    for (const JqNode& operand : std::span(node.children).subspan(1)) {
+      const JqOutputs right = trace(operand, input, scope);
+      const bool has_constant = left.constant != nullptr || right.constant != nullptr;
+      if (op == "," || op == "//") {
+        left = left.together_with(right);
+      } else if (op == "and" || op == "or" || ((op == "==" || op == "!=") && has_constant)) {
+        left = {};
+      } else {
+        left = left.together_with(right).read_whole();
+      }
     }
     return left;
   }
 
-  JqFlow term(JqCursor& code, Scope scope, const JqFlow& input) {
-    const Descent descent(*this);
-    // A leading `.` that a string follows is an index's.
-    const bool dot = code.skip(".");
-    JqFlow flow = dot || code.sees(Kind::field) ? input : primary(code, scope, input);
-    if (dot && code.sees(Kind::string_start)) flow = flow.at(string(code, scope, input));
-    while (true) {
-      spend(4 * flow.places.size());  // each may add a place, which stays in memory
-      if (code.sees(Kind::field)) {
-        flow = flow.member(code.take().text);
-      } else if (code.skip(".")) {
-        flow = flow.at(string(code, scope, input));
-      } else if (code.skip("[")) {
-        flow = subscript(code, scope, input, flow);
-      } else if (!code.skip("?")) {
-        return flow;
-      }
-    }
+  JqOutputs binding(const JqNode& node, const JqOutputs& input, Scope scope) {
+    const JqOutputs source = trace(node.children[0], input, scope);
+    // The parts of a value are read whole, so it does not matter which of them a repeated name gets.
+    const auto part_of = [&](const JqNode& part, const JqOutputs& value) {
+      return trace(part, value, scope).read_whole();
+    };
+    const Scope inner = names_.destructure(scope, node.children[1], source, part_of);
+    if (node.kind == Kind::binding) return trace(node.children[2], input, inner);
+    // A fold's state is read whole, from its first value on.
+    const JqOutputs state = trace(node.children[2], input, scope).read_whole();
+    return read_whole(std::span(node.children).subspan(3), state, inner);
   }
 
-  JqFlow subscript(JqCursor& code, Scope scope, const JqFlow& input, const JqFlow& container) {
-    if (code.skip("]")) return container.each();
-    const JqFlow index = code.sees(":") ? JqFlow{} : pipeline(code, scope, input);
-    if (code.skip("]")) return container.at(index);
-    code.expect(":");
-    if (!code.skip("]")) enclosed(code, scope, input, "]").consume();
-    return container.with(index).consume();
+  JqOutputs call(const JqNode& node, const JqOutputs& input, Scope scope) {
+    static const std::set<std::string_view> path_builtins = {"path", "del", "pick", "_assign", "_modify"};
+    takes_paths_ |= path_builtins.contains(node.text);
+    steps_ += node.children.size();
+    const Scope function = names_.find(scope, node.text, node.children.size());
+    if (function == nullptr) return read_whole(node.children, input.read_whole(), scope);
+    if (function->code->kind != Kind::definition) return trace(*function->code, input, function->caller);
+    const auto value_of = [&](const JqNode& argument) { return trace(argument, input, scope); };
+    return trace(function->code->children[0], input, names_.enter(function, node, scope, value_of));
   }
 
-  JqFlow primary(JqCursor& code, Scope scope, const JqFlow& input) {
-    if (code.skip(Kind::number)) return {.is_constant = true, .is_number = true};
-    if (code.skip("null") || code.skip("true") || code.skip("false")) return {.is_constant = true};
-    if (code.sees(Kind::string_start)) return string(code, scope, input);
-    if (code.skip(Kind::format)) return (code.sees(Kind::string_start) ? string(code, scope, input) : input).consume();
-    if (code.sees(Kind::variable)) return variable(code.take().text, scope);
-    if (code.skip("..")) return input.consume();
-    if (code.skip("-")) return term(code, scope, input).consume();
-    if (code.skip("(")) return enclosed(code, scope, input, ")");
-    if (code.skip("[")) return code.skip("]") ? JqFlow{} : enclosed(code, scope, input, "]").consume();
-    if (code.skip("{")) return object(code, scope, input);
-    if (code.skip("if")) return conditional(code, scope, input);
-    if (code.skip("reduce") || code.skip("foreach")) return fold(code, scope, input);
-    if (!code.skip("try")) return call(code, scope, input);
-    const JqFlow tried = term(code, scope, input);
-    return code.skip("catch") ? tried.with(term(code, scope, {})) : tried;
+  // libjq turns operators and formats into calls by these names, which a rule's own definitions would then get.
+  static bool redefines_syntax(const JqNode& definition) {
+    static const std::set<std::string_view> names = {
+        "_plus",   "_minus",   "_multiply",  "_divide", "_mod",    "_equal",  "_notequal", "_less",
+        "_lesseq", "_greater", "_greatereq", "_assign", "_modify", "_negate", "$_negate",  "format"};
+    const auto is_taken = [](const std::string& name) { return names.contains(name); };
+    return definition.kind == Kind::definition &&
+           (is_taken(definition.text) || std::ranges::any_of(definition.parameters, is_taken));
   }
 
-  JqFlow variable(std::string_view name, Scope scope) {
-    const JqName* bound = find(scope, name, true);
-    return bound != nullptr ? bound->value : JqFlow{};
-  }
-
-  JqFlow string(JqCursor& code, Scope scope, const JqFlow& input) {
-    code.expect(Kind::string_start);
-    JqFlow flow = {.is_constant = true};
-    if (code.sees(Kind::string_text)) flow.text = code.take().text;
-    if (flow.text && flow.text->find('\\') != std::string_view::npos) flow.text.reset();
-    while (!code.skip(Kind::string_end)) {
-      if (code.skip(Kind::string_text)) continue;
-      code.expect("\\(");
-      flow = enclosed(code, scope, input, ")").consume();
-    }
-    return flow;
-  }
-
-  JqFlow object(JqCursor& code, Scope scope, const JqFlow& input) {
-    while (!code.skip("}")) {
-      if (!code.skip(Kind::word)) primary(code, scope, input).consume();
-      JqFlow value = input;  // for {name}, more than it takes
-      if (code.skip(":")) {
-        do value = term(code, scope, value);
-        while (code.skip("|"));
-      }
-      value.consume();
-      if (!code.sees("}")) code.expect(",");
-    }
-    return {};
-  }
-
-  JqFlow conditional(JqCursor& code, Scope scope, const JqFlow& input) {
-    JqFlow output;
-    do {
-      enclosed(code, scope, input, "then");
-      output = output.with(pipeline(code, scope, input));
-    } while (code.skip("elif"));
-    output = output.with(code.skip("else") ? pipeline(code, scope, input) : input);
-    code.expect("end");
-    return output;
-  }
-
-  JqFlow fold(JqCursor& code, Scope scope, const JqFlow& input) {
-    const JqFlow source = term(code, scope, input);
-    code.expect("as");
-    const Scope inner = bind_pattern(code, scope, source);
-    code.expect("(");
-    pipeline(code, scope, input).consume();
-    while (code.skip(";")) pipeline(code, inner, {}).consume();
-    code.expect(")");
-    return {};
-  }
-
-  JqFlow call(JqCursor& code, Scope scope, const JqFlow& input) {
-    const std::string_view name = code.expect(Kind::word);
-    if (std::find(jq_keywords.begin(), jq_keywords.end(), name) != jq_keywords.end()) throw JqCursor::Unexpected{};
-    std::vector<JqCursor> arguments;
-    if (code.skip("(")) {
-      do spend(arguments.emplace_back(code.take_clause()).size());
-      while (code.skip(";"));
-      code.expect(")");
-    }
-    const JqName* function = find(scope, name, false, arguments.size());
-    if (function == nullptr) {
-      for (const JqCursor& argument : arguments) whole_clause(argument, scope, {}).consume();
-      return input.consume();
-    }
-    Scope inner = function->body_scope;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const JqToken& parameter = function->parameters[i];
-      inner = &names_.emplace_back(JqName{inner, parameter.text, false, {}, {}, arguments[i], scope});
-      if (parameter.kind == Kind::variable)
-        inner = bind(inner, parameter.text, whole_clause(arguments[i], scope, input));
-    }
-    return whole_clause(function->body, inner, input);
-  }
-
-  std::deque<JqName> names_;
+  JqOutputs old_object_;
+  JqNames<JqOutputs> names_;
+  std::size_t depth_ = 0;
   std::size_t steps_ = 0;
-  int depth_ = 0;
+  bool gave_up_ = false;
+  bool takes_paths_ = false;
+  bool reads_errors_ = false;
 };
 
 }  // namespace
 
-JqReach reach_of(std::string_view program) {
-  const std::string source = std::string(builtin_reach).append(program);
-  try {
-    JqReach reach;
-    if (const auto tokens = lex_jq(source)) {
-      ReachTracer().trace(*tokens, reach);
-      return reach;
-    }
-  } catch (const JqCursor::Unexpected&) {
-    // Falls through to everything.
-  }
-  return {{.whole = true}, {.whole = true}};
+JqReach reach_of(std::string_view rule) {
+  JqReach reach;
+  const std::optional<JqNode> tree = parse_jq(rule);
+  if (tree && ReachTracer::select(*tree, reach)) return reach;
+  return {.object = {.whole = true}, .old_object = {.whole = true}};
 }
 
 }  // namespace projectgate

@@ -12,8 +12,8 @@ struct JqReach {
   FieldSelection old_object;
 };
 
-// Such that `program` gives the same outputs on the selected fields as on the whole objects. What is not understood
-// selects everything. It evaluates nothing: libjq alone does that.
-JqReach reach_of(std::string_view program);
+// Such that `rule`, from prepare_rule(), gives the same outputs on the selected fields as on the whole objects. What is
+// not understood, too deep or too costly selects everything. Any thread may call it.
+JqReach reach_of(std::string_view rule);
 
 }  // namespace projectgate

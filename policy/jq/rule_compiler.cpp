@@ -9,6 +9,7 @@ namespace {
 // libjq's compile time grows faster than a program's size, and far larger programs fail.
 constexpr std::size_t rules_per_bundle = 100;
 constexpr std::size_t bytes_per_bundle = 24 * limits::kib;
+constexpr int compile_attempts = 4;
 constexpr Budget compile_budget{limits::jq_compile_time, limits::jq_memory};
 
 PackedWriter compile_message(const RuleBundle& bundle, std::span<const std::uint32_t> forgotten) {
@@ -32,20 +33,21 @@ std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
   std::vector<PendingRule> pending;
   std::map<std::string_view, Result<JqDefinitions>> definitions;
   for (const RuleSource& source : sources) {
-    auto with_defs = cache_.find(source.defs);
-    if (with_defs == cache_.end()) with_defs = cache_.try_emplace(std::string(source.defs)).first;
-    std::weak_ptr<const CompiledRule>& cached = with_defs->second[std::string(source.jq)];
-    if (rules.emplace_back(cached.lock())) continue;
-
+    std::weak_ptr<const CompiledRule>& cached = cache_[std::string(source.defs)][std::string(source.jq)];
+    if (Rule known = cached.lock(); known && !known->interrupted) {
+      rules.push_back(std::move(known));
+      continue;
+    }
     const auto rule = std::make_shared<CompiledRule>();
-    cached = rules.back() = rule;
+    rules.push_back(rule);
+    cached = rule;
     if (!definitions.contains(source.defs)) definitions.emplace(source.defs, JqDefinitions::parse(source.defs));
-    if (const Result<JqDefinitions>& defs = definitions.at(source.defs); !defs) {
-      rule->error = "spec.defs: " + defs.error().message;
-    } else if (Result<JqText> text = prepare_rule(source.jq, *defs); !text) {
-      rule->error = text.error().message;
+    const Result<JqDefinitions>& defs = definitions.at(source.defs);
+    Result<JqText> text = defs ? prepare_rule(source.jq, *defs) : fail("spec.defs: {}", defs.error().message);
+    if (text) {
+      pending.push_back({.text = std::move(*text), .rule = rule});
     } else {
-      pending.push_back({std::move(*text), rule, &cached});
+      rule->error = text.error().message;
     }
   }
 
@@ -61,37 +63,36 @@ std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
   return rules;
 }
 
-// A bundle that fails is halved until the rules at fault stand alone.
+// A bundle that libjq refuses is halved until the rules at fault stand alone.
 void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
+  using enum Compilation::Outcome;
   std::vector<const JqText*> texts;
   for (const PendingRule& pending : rules) texts.push_back(&pending.text);
-  const auto bundle = std::make_shared<RuleBundle>(RuleBundle{0, bundle_rules(texts)});
-  Result<std::string> refusal = install(bundle);
-  for (int retry = 0; retry < 3 && !refusal; ++retry) refusal = install(bundle);
+  const auto bundle = std::make_shared<RuleBundle>(RuleBundle{.text = bundle_rules(texts)});
+  Compilation result = install(bundle);
+  for (int attempt = 1; attempt < compile_attempts && result.outcome == interrupted; ++attempt)
+    result = install(bundle);
 
-  if (refusal && !refusal->empty() && rules.size() > 1) {
+  if (result.outcome == refused && rules.size() > 1) {
     compile_bundle(rules.first(rules.size() / 2));
     compile_bundle(rules.subspan(rules.size() / 2));
     return;
   }
-  std::uint32_t number = 0;
-  for (PendingRule& pending : rules) {
-    if (!refusal) {
-      // No fault of the rule's, so the next compile tries again.
-      pending.rule->error = refusal.error().message;
-      pending.rule->interrupted = true;
-      pending.cached->reset();
+  for (std::uint32_t number = 0; const auto& [text, rule] : rules) {
+    if (result.outcome == installed) {
+      *rule = {.bundle = bundle, .number = number++, .variables = text.variables, .reach = reach_of(text.text)};
     } else {
-      *pending.rule = {*refusal, refusal->empty() ? bundle : nullptr, number++, pending.text.variables,
-                       reach_of(with_helpers(pending.text))};
+      *rule = {.error = result.error, .interrupted = result.outcome == interrupted};
     }
   }
 }
 
-// Gives libjq's refusal, or "" once the template has the bundle. An error is the machine's, not the bundle's.
-Result<std::string> RuleCompiler::install(const std::shared_ptr<RuleBundle>& bundle) {
-  WorkerPool::Member draft = TRY(fork_template(std::chrono::minutes(1)));
-  bundle->id = static_cast<std::uint32_t>(draft.generation) + 1;
+// Compiles the bundle in a fork of the template. If that works, the fork becomes the template.
+RuleCompiler::Compilation RuleCompiler::install(const std::shared_ptr<RuleBundle>& bundle) {
+  using enum Compilation::Outcome;
+  Result<WorkerPool::Member> draft = fork_template(std::chrono::minutes(1));
+  if (!draft) return {interrupted, draft.error().message};
+  bundle->id = static_cast<std::uint32_t>(draft->generation) + 1;
   std::vector<std::uint32_t> unused;
   {
     const std::lock_guard lock(template_mutex_);
@@ -100,20 +101,22 @@ Result<std::string> RuleCompiler::install(const std::shared_ptr<RuleBundle>& bun
     }
   }
 
-  Reply reply = draft.worker.call(compile_message(*bundle, unused).bytes(), compile_budget);
-  if (reply.ending == Ending::lost) return fail("the worker that was compiling it was killed");
-  if (reply.ending != Ending::finished) return "libjq crashed or ran out of time or memory on it; simplify it";
-  if (!reply.bytes.empty()) return std::move(reply.bytes);
+  Reply reply = draft->worker.call(compile_message(*bundle, unused).bytes(), compile_budget);
+  if (reply.ending == Ending::lost) return {interrupted, "the worker that was compiling it was killed"};
+  if (reply.ending != Ending::finished)
+    return {refused, "libjq crashed or ran out of time or memory on it; simplify it"};
+  if (!reply.bytes.empty()) return {refused, std::move(reply.bytes)};
 
-  std::optional<Worker> retired(std::move(draft.worker));
+  std::optional<Worker> retired;  // ends after the lock is released
   const std::lock_guard lock(template_mutex_);
-  template_.swap(retired);
+  retired = std::exchange(template_, std::move(draft->worker));
   generation_ = bundle->id;
   for (const std::uint32_t id : unused) bundles_.erase(id);
   bundles_.emplace(bundle->id, bundle);
-  return "";
+  return {installed};
 }
 
+// Starts a new template, with the bundles that are still in use. The caller holds template_mutex_.
 Result<void> RuleCompiler::restore_template() {
   Worker fresh = TRY(Worker::start(jq_worker_role()));
   for (const auto& [id, held] : bundles_) {
@@ -126,11 +129,12 @@ Result<void> RuleCompiler::restore_template() {
   return {};
 }
 
-Result<WorkerPool::Member> RuleCompiler::fork_template(std::chrono::milliseconds patience) {
+Result<WorkerPool::Member> RuleCompiler::fork_template(std::chrono::milliseconds timeout) {
   // The system clock, because TSan does not know the call that waits on the steady one.
-  const auto deadline = std::chrono::system_clock::now() + patience * instrumentation_slowdown;
+  const auto deadline = std::chrono::system_clock::now() + timeout * instrumentation_slowdown;
   const std::unique_lock lock(template_mutex_, deadline);
   if (!lock) return fail("cannot start a worker: the rules are being loaded again; try again");
+  // The template may be killed at any moment, so a death earns a second try.
   Result<void> restored;
   for (int attempt = 0; attempt < 2; ++attempt) {
     if (!template_ || !template_->is_alive()) restored = restore_template();
@@ -139,7 +143,8 @@ Result<WorkerPool::Member> RuleCompiler::fork_template(std::chrono::milliseconds
     if (copy) return WorkerPool::Member{std::move(*copy), generation_};
     if (template_->is_alive()) return tl::unexpected(copy.error());
   }
-  return restored ? fail("cannot start a worker: they keep being killed") : tl::unexpected(restored.error());
+  TRY(restored);
+  return fail("cannot start a worker: they keep being killed");
 }
 
 }  // namespace projectgate

@@ -19,44 +19,47 @@ namespace projectgate {
 // One jq program of many rules. Programs are numbered in the order they were compiled, and a worker whose generation
 // is at least a program's id has that program.
 struct RuleBundle {
-  std::uint32_t id;
+  std::uint32_t id = 0;
   std::string text;
 };
 
 struct CompiledRule {
-  std::string error;
+  std::string error;  // why it has no bundle
   std::shared_ptr<const RuleBundle> bundle = {};
-  std::uint32_t number = 0;
+  std::uint32_t number = 0;  // within the bundle
   RuleVariables variables = {};
   JqReach reach = {};
-  bool interrupted = false;
+  bool interrupted = false;  // the error is the machine's, so the next compile tries again
 };
 
 // Keeps one worker, the template, that holds every compiled rule and runs none. The workers that do run rules are
 // forks of it, so they start at once and share its memory. A compile happens in a fork too, which then becomes the
-// template: requests never wait for it, and one that crashes loses nothing.
+// template: requests never wait for it, and one that crashes loses nothing. Any thread may call it.
 class RuleCompiler {
  public:
   std::vector<Rule> compile(std::span<const RuleSource> sources);
-  // Waits at most `patience` while another thread restores a template that was killed.
-  Result<WorkerPool::Member> fork_template(std::chrono::milliseconds patience);
+  // Waits at most `timeout` while another thread restores a template that was killed.
+  Result<WorkerPool::Member> fork_template(std::chrono::milliseconds timeout);
 
  private:
   struct PendingRule {
     JqText text;
     std::shared_ptr<CompiledRule> rule;
-    std::weak_ptr<const CompiledRule>* cached;
+  };
+  struct Compilation {
+    enum class Outcome : std::uint8_t { installed, refused, interrupted };
+    Outcome outcome;
+    std::string error = {};
   };
 
   void compile_bundle(std::span<PendingRule> rules);
-  Result<std::string> install(const std::shared_ptr<RuleBundle>& bundle);
+  Compilation install(const std::shared_ptr<RuleBundle>& bundle);
   Result<void> restore_template();
 
   std::mutex compile_mutex_;
-  // By defs, then by rule.
-  std::map<std::string, std::unordered_map<std::string, std::weak_ptr<const CompiledRule>>, std::less<>> cache_;
+  std::map<std::string, std::unordered_map<std::string, std::weak_ptr<const CompiledRule>>> cache_;  // by defs, by rule
 
-  std::timed_mutex template_mutex_;
+  std::timed_mutex template_mutex_;  // guards all below
   std::optional<Worker> template_;
   std::uint32_t generation_ = 0;
   std::map<std::uint32_t, std::weak_ptr<const RuleBundle>> bundles_;

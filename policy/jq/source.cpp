@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 15> closed_builtins = {
     "debug", "stderr", "halt",   "halt_error", "get_search_list", "get_prog_origin",   "get_jq_origin"};
 
 struct LexedJq {
-  std::string text;  // comments blanked, since jq's versions disagree on where one ends
+  std::string text;  // blank between the tokens, since jq's versions disagree on comments and carriage returns
   std::vector<JqToken> tokens;
 };
 
@@ -32,19 +32,12 @@ Result<LexedJq> lex_without_comments(std::string_view source) {
     return fail("it is longer than the limit of {} KiB; split it", limits::rule_text / limits::kib);
   }
   std::vector<JqToken> tokens = TRY(lex_jq(source));
-  LexedJq lexed{std::string(source), std::move(tokens)};
-  for (const JqToken& token : lexed.tokens) {
-    if (token.kind == TokenKind::comment) lexed.text.replace(token.offset, token.text.size(), token.text.size(), ' ');
+  std::string text(source.size(), ' ');
+  for (const JqToken& token : tokens) {
+    text[token.offset] = source[token.offset];
+    std::ranges::copy(token.text, text.begin() + (token.text.data() - source.data()));
   }
-  // jq 1.6 does not take a carriage return for a blank.
-  for (std::size_t i = 0, at = 0; at < lexed.text.size(); ++at) {
-    while (i + 1 < lexed.tokens.size() && lexed.tokens[i + 1].offset <= at) ++i;
-    if (lexed.text[at] == '\r' && (lexed.tokens.empty() || lexed.tokens[i].kind != TokenKind::string_text)) {
-      lexed.text[at] = ' ';
-    }
-  }
-  std::erase_if(lexed.tokens, [](const JqToken& token) { return token.kind == TokenKind::comment; });
-  return lexed;
+  return LexedJq{std::move(text), std::move(tokens)};
 }
 
 bool token_is(std::span<const JqToken> tokens, std::size_t at, TokenKind kind, std::string_view text) {
@@ -65,7 +58,7 @@ bool may_be_key(std::span<const JqToken> tokens, std::size_t at) {
          (symbol_is(tokens, at - 1, ",") && (symbol_is(tokens, at + 1, ",") || symbol_is(tokens, at + 1, "}")));
 }
 
-// Catches the plain uses, for a message at load time. The rest fail when they run: see all_helpers().
+// Catches the plain uses, for a message at load time. The rest fail when they run: see helper_source().
 Result<void> refuse_closed_names(std::span<const JqToken> tokens, std::set<std::string_view> declared) {
   bool in_heading = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -114,16 +107,8 @@ std::size_t definition_size(std::span<const JqToken> tokens) {
   return 0;
 }
 
-// The helpers, after a definition that shadows each closed builtin.
 const JqDefinitions& all_helpers() {
-  static const JqDefinitions helpers = [] {
-    std::string source;
-    for (const std::string_view name : closed_builtins) {
-      source += fmt::format("def {0}: error(\"{0} is not available\"); def {0}(f): {0};\n", name);
-    }
-    for (const EmbeddedFile& file : embedded::jq_helpers()) source.append(file.text) += '\n';
-    return JqDefinitions::parse(source).value();
-  }();
+  static const JqDefinitions helpers = JqDefinitions::parse(helper_source()).value();
   return helpers;
 }
 
@@ -186,10 +171,14 @@ Result<JqText> prepare_rule(std::string_view source, const JqDefinitions& defini
   return rule;
 }
 
-std::string with_helpers(const JqText& rule) {
-  JqText program = rule;
-  all_helpers().prepend_to(program);
-  return program.text;
+// The helpers, after a definition that shadows each closed builtin.
+std::string helper_source() {
+  std::string source;
+  for (const std::string_view name : closed_builtins) {
+    source += fmt::format("def {0}: error(\"{0} is not available\"); def {0}(f): {0};\n", name);
+  }
+  for (const EmbeddedFile& file : embedded::jq_helpers()) source.append(file.text) += '\n';
+  return source;
 }
 
 std::string bundle_rules(std::span<const JqText* const> rules) {

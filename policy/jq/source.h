@@ -44,8 +44,8 @@ class JqDefinitions {
 // Its `variables` include those that it reads through helpers.
 Result<JqText> prepare_rule(std::string_view source, const JqDefinitions& definitions);
 
-// A rule from prepare_rule() as a program of its own, with the helpers that it uses.
-std::string with_helpers(const JqText& rule);
+// The definitions that every rule sees.
+std::string helper_source();
 
 std::string bundle_rules(std::span<const JqText* const> rules);
 

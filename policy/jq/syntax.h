@@ -6,41 +6,50 @@
 #include <string_view>
 #include <vector>
 
-// jq's syntax tree, for analysis only. libjq alone decides what is valid and what it gives.
+// jq's syntax tree, for lint and reach_of(). libjq alone decides what is valid and what it gives.
 namespace projectgate {
 
 struct JqNode {
+  // The letters in the comments are `children`, in order.
   enum class Kind : std::uint8_t {
     identity,
+    literal,        // text is true, false or null
     number,         // text
     string,         // text, without its quotes and escapes
-    interpolation,  // the expressions within a string
-    variable,       // text
-    field,          // text, of children[0]
-    index,          // children[0][children[1]]
-    slice,          // children[0][from:to]
-    iterate,        // children[0][]
-    attempt,        // try children[0] catch children[1], which may be absent
-    array,          // [children[0]], which may be absent
-    object,         // keys and values
-    call,           // text(children...); `..`, formats and `break` are calls too
-    pipe,
-    binary,       // children[0] text children[1]; `,` is one too
-    conditional,  // if children[0] then children[1] else children[2]
-    binding,      // children[0] as names | children[1]
-    fold,         // text is reduce or foreach: children[0] as names (children[1]; ...)
-    definition,   // def text(names): children[0]; children[1]
+    interpolation,  // @text "A\(B)C", where text is a format or empty; `@json` alone is `@json "\(.)"`
+    variable,       // text, with its `$`
+    field,          // A.text
+    index,          // A[B]
+    slice,          // A[B:C]; a missing bound is null
+    iterate,        // A[]
+    attempt,        // try A catch B, or without B, as `A?` is
+    array,          // [A], or without A
+    object,         // {A: B, C: D}; of `{name}` and `{$name}`, only the value
+    call,           // text(A; B); `..` is `recurse`
+    pipe,           // A | B | C
+    operation,      // (A text B) text C; `,` is one too, and `-A` is `0 - A`
+    conditional,    // if A then B else C end
+    binding,        // A as B | C
+    fold,           // text A as B (C; D; E), where text is reduce or foreach
+    pattern,        // binds text, if any; then B is the pattern for the part that A gives, D for C's, and so on
+    definitions,    // A B C: each a `definition` but the last, which is what they are for
+    definition,     // def text(parameters): A;
+    label,          // label text | A
+    break_out,      // break text
   };
 
   Kind kind = Kind::identity;
   std::string text = {};
   std::vector<JqNode> children = {};
-  std::vector<std::string> names = {};  // a variable's starts with `$`
-  bool destructures = false;            // `names` are parts of the value, not the whole
+  std::vector<std::string> parameters = {};
+  bool depends_on_version = false;  // jq 1.6 and 1.8 disagree on where it starts or ends
   std::size_t height = 1;
 };
 
-// Nothing if the source is not jq that this parser knows, or is nested past the limit.
+// `=`, `|=`, `+=` and the like.
+bool is_assignment(std::string_view op);
+
+// Nothing if the source is not jq that this parser knows, such as `?//` and modules, or is nested past the limit.
 std::optional<JqNode> parse_jq(std::string_view source);
 
 }  // namespace projectgate

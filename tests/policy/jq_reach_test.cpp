@@ -14,7 +14,7 @@ std::string paths_of(const FieldSelection& selection, const std::string& path = 
 }
 
 JqReach reach_of_rule(std::string_view rule) {
-  return reach_of(with_helpers(prepare_rule(rule, {}).value()));
+  return reach_of(prepare_rule(rule, {}).value().text);
 }
 
 TEST_CASE("a rule reaches only the fields that it can read") {
