@@ -69,6 +69,9 @@ bool is_guarded(const Inferred& field, const RuleUnderCheck& rule);
 inline bool is_literal_glob(std::string_view pattern) {
   return pattern.find_first_of("*?[\\") == std::string_view::npos;
 }
+inline bool is_restricted(std::string_view glob) {
+  return !glob.empty() && glob != "*";
+}
 inline bool is_literal(const JqNode& node, std::string_view word) {
   return node.kind == JqNode::Kind::literal && node.text == word;
 }

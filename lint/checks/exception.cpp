@@ -29,7 +29,7 @@ void check_exception(const Exception& exception, const Policy& policy, Timestamp
   }
   // A policy that could not be read in full may be missing the rule for that reason.
   const auto names = rule_names(policy);
-  if (!policy.problems.empty() || std::find(names.begin(), names.end(), exception.rule) != names.end()) return;
+  if (!policy.problems.empty() || std::ranges::count(names, exception.rule) > 0) return;
   const std::string closest = closest_word(exception.rule, names);
   report.add(Severity::warning, "unknown-rule", "this policy has no validation or rule set named {}; {}",
              json_quoted(exception.rule),

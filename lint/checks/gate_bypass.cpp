@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 #include "lint/checks/checks.h"
@@ -9,8 +8,8 @@ namespace {
 
 template <typename Predicate>
 bool any_selects(const EntryList& entries, const Request& write, Predicate counts) {
-  return entries && std::any_of(entries->begin(), entries->end(),
-                                [&](const Entry& entry) { return selects(entry, write) && counts(entry); });
+  return entries &&
+         std::ranges::any_of(*entries, [&](const Entry& entry) { return selects(entry, write) && counts(entry); });
 }
 
 // Whether the entry's conditions may be there to keep this write out. A rule about labels or images, written for
@@ -21,8 +20,7 @@ bool is_aimed_at(const Entry& entry, const Request& write) {
     return validation.jq.find("namespace") != std::string::npos;
   };
   return entry.validations.empty() || (configures && entry.group == write.group) ||
-         (!entry.namespace_name.empty() && entry.namespace_name != "*") ||
-         std::any_of(entry.validations.begin(), entry.validations.end(), asks_where);
+         is_restricted(entry.namespace_name) || std::ranges::any_of(entry.validations, asks_where);
 }
 
 // Whether the lists leave the tenant a way to make the write. A validation that is aimed at it is trusted to stop it.
@@ -45,22 +43,15 @@ bool may_allow(const EntryLists& lists, const Request& write, Mode mode, bool ga
 struct Target {
   const char* group;
   const char* kind;
-  const char* name;
+  const char* name = "any";
 };
 
 // A pod may run under any ServiceAccount of its namespace, and a RoleBinding or a Secret can give as much.
-constexpr auto powerful_anywhere = std::to_array<Target>({{"apps", "Deployment", "any"},
-                                                          {"apps", "StatefulSet", "any"},
-                                                          {"apps", "DaemonSet", "any"},
-                                                          {"apps", "ReplicaSet", "any"},
-                                                          {"batch", "Job", "any"},
-                                                          {"batch", "CronJob", "any"},
-                                                          {"", "Pod", "any"},
-                                                          {"", "Secret", "any"},
-                                                          {"rbac.authorization.k8s.io", "RoleBinding", "any"}});
-
 std::vector<Target> with_powerful_kinds(std::vector<Target> targets) {
-  targets.insert(targets.end(), powerful_anywhere.begin(), powerful_anywhere.end());
+  for (const char* kind : {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}) targets.push_back({"apps", kind});
+  for (const char* kind : {"Job", "CronJob"}) targets.push_back({"batch", kind});
+  for (const char* kind : {"Pod", "Secret"}) targets.push_back({"", kind});
+  targets.push_back({"rbac.authorization.k8s.io", "RoleBinding"});
   return targets;
 }
 
@@ -80,8 +71,7 @@ std::string open_kinds(const std::vector<Target>& targets, const std::string& na
                         .namespace_name = namespace_name};
     const auto allows = [&](const Policy* policy) { return may_allow(policy->lists, write, policy->mode, true); };
     const bool gated = policies != nullptr;
-    if (may_allow(project.lists, write, Mode::enforce, gated) &&
-        (!gated || std::all_of(policies->begin(), policies->end(), allows))) {
+    if (may_allow(project.lists, write, Mode::enforce, gated) && (!gated || std::ranges::all_of(*policies, allows))) {
       kinds.emplace_back(target.kind);
     }
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cctype>
 
 #include "lint/checks/checks.h"
@@ -5,10 +6,6 @@
 
 namespace projectgate::lint {
 namespace {
-
-bool is_key_character(char c) {
-  return c == '-' || c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
-}
 
 bool holds_user_keys(const JqToken& token) {
   const auto name = token.text;
@@ -33,10 +30,9 @@ void check_hyphen_in_field(const RuleUnderCheck& rule, const Reporter& report) {
     const bool is_key = after.kind == JqToken::Kind::word ||
                         (after.kind == JqToken::Kind::number && i > 0 && holds_user_keys(tokens[i - 1]));
     if (!is_key) continue;
-    std::size_t end = start;
-    while (end < rule.jq.size() && is_key_character(rule.jq[end])) ++end;
-    report.add(Severity::error, "hyphen-in-field", "jq reads `.{0}` as a subtraction; write `.\"{0}\"`",
-               rule.jq.substr(start, end - start));
+    const auto ends_key = [](unsigned char c) { return c != '-' && c != '_' && std::isalnum(c) == 0; };
+    const std::string key(rule.jq.begin() + start, std::find_if(rule.jq.begin() + start, rule.jq.end(), ends_key));
+    report.add(Severity::error, "hyphen-in-field", "jq reads `.{0}` as a subtraction; write `.\"{0}\"`", key);
   }
 }
 

@@ -4,9 +4,8 @@ namespace projectgate::lint {
 
 void check_inline_blacklist(const Entry& entry, ListKind list, const Reporter& report) {
   if (!is_blacklist(list)) return;
-  const bool conditional = !entry.validations.empty() ||
-                           (!entry.namespace_name.empty() && entry.namespace_name != "*") ||
-                           (list == ListKind::namespace_blacklist && !entry.name.empty() && entry.name != "*") ||
+  const bool conditional = !entry.validations.empty() || is_restricted(entry.namespace_name) ||
+                           (list == ListKind::namespace_blacklist && is_restricted(entry.name)) ||
                            !applies_to(entry, Operation::create) || !applies_to(entry, Operation::update) ||
                            entry.mode.value_or(Mode::enforce) != Mode::enforce;
   if (!conditional) return;

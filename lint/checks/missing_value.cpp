@@ -17,15 +17,10 @@ constexpr auto harmless_when_absent = std::to_array<std::string_view>(
 constexpr auto dropped_when_false =
     std::to_array<std::string_view>({"hostNetwork", "hostPID", "hostIPC", "readOnly", "stdin", "tty", "paused"});
 
-template <typename Names>
-bool is_among(const Inferred& field, const Names& names) {
-  return std::find(names.begin(), names.end(), field.name) != names.end();
-}
-
 void check_null_is_less(const JqFacts::Binary& test, const RuleUnderCheck& rule, const Reporter& report) {
   const Inferred& lesser = test.op[0] == '<' ? test.left : test.right;
   if (!lesser.optional || !lesser.is(Schema::Type::number) || lesser.path.empty()) return;
-  if (is_among(lesser, harmless_when_absent) || is_guarded(lesser, rule)) return;
+  if (std::ranges::count(harmless_when_absent, lesser.name) > 0 || is_guarded(lesser, rule)) return;
   report.add(Severity::warning, "missing-value",
              "{} may be absent, and null is less than every number; test it with `!= null`, or give it a default with "
              "`//`",
@@ -43,7 +38,7 @@ bool is_guarded(const Inferred& field, const RuleUnderCheck& rule) {
     }
   }
   const auto& tests = rule.facts.binaries;
-  const auto uses = std::count_if(tests.begin(), tests.end(), [&](const JqFacts::Binary& test) {
+  const auto uses = std::ranges::count_if(tests, [&](const JqFacts::Binary& test) {
     return test.left.path == field.path || test.right.path == field.path;
   });
   return mentions > 1 || uses > 1 || rule.facts.asks_type();
@@ -58,8 +53,8 @@ void check_missing_value(const RuleUnderCheck& rule, const Reporter& report) {
       report.add(Severity::warning, "missing-value", "`// true` replaces false as well as null; write `{} != false`",
                  field.path);
     }
-    if (is_equality(test.op) && is_literal(*test.right_node, "false") && is_among(field, dropped_when_false) &&
-        !is_guarded(field, rule)) {
+    if (is_equality(test.op) && is_literal(*test.right_node, "false") &&
+        std::ranges::count(dropped_when_false, field.name) > 0 && !is_guarded(field, rule)) {
       report.add(Severity::warning, "missing-value",
                  "the API server drops {} when it is false, and null is not false; write `{} {} true`", field.quoted(),
                  field.path, test.op == "==" ? "!=" : "==");

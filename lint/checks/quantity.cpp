@@ -10,7 +10,7 @@ bool is_quantity_with_unit(std::string_view text) {
   constexpr auto units = std::to_array<std::string_view>({"m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti", "Pi"});
   const auto unit_at = text.find_first_not_of("0123456789.");
   if (unit_at == 0 || unit_at == std::string_view::npos) return false;
-  return std::find(units.begin(), units.end(), text.substr(unit_at)) != units.end();
+  return std::ranges::count(units, text.substr(unit_at)) > 0;
 }
 
 // A default, as in `.memory // "0"`, leaves it a quantity.
@@ -19,7 +19,7 @@ bool is_raw_quantity(const Inferred& value) {
 }
 
 bool is_written_quantity(const Inferred& value) {
-  return !value.texts.empty() && std::all_of(value.texts.begin(), value.texts.end(), is_quantity_with_unit);
+  return !value.texts.empty() && std::ranges::all_of(value.texts, is_quantity_with_unit);
 }
 
 void check_quantity_comparison(const JqFacts::Binary& test, const Reporter& report) {

@@ -20,7 +20,7 @@ const JqNode* leading_constant(const JqNode& test) {
   const JqNode* node = &test;
   bool compares = false;
   for (; node->kind == JqNode::Kind::operation; node = &node->children.front()) {
-    compares |= is_ordering(node->text) || is_equality(node->text);
+    compares |= jq_operator(node->text) == JqOperator::comparison;
   }
   const bool is_constant = node->kind == JqNode::Kind::number || node->kind == JqNode::Kind::string ||
                            is_literal(*node, "true") || is_literal(*node, "false") ||
@@ -58,12 +58,14 @@ void check_result(const RuleUnderCheck& rule, const Reporter& report) {
   if (rule.facts.tests_assignment) {
     report.add(Severity::error, "not-boolean", "`=` sets a field and gives the whole object; write `==` to compare");
   }
-  if (!compares_only_its_default(rule.facts)) check_compared_defaults(rule.facts, report);
   if (compares_only_its_default(rule.facts)) {
     report.add(Severity::error, "not-boolean",
                "`//` binds less tightly than a comparison, so the rule gives {} itself; write `({} // DEFAULT)`",
                result.quoted(), result.path);
-  } else if (!may_give_boolean(result)) {
+    return;
+  }
+  check_compared_defaults(rule.facts, report);
+  if (!may_give_boolean(result)) {
     report.add(Severity::error, "not-boolean", "the rule must give true or false, and {} is neither; compare it",
                result.path.empty() ? "its result" : result.quoted());
   } else if (result.optional && result.is(Schema::Type::boolean) && !result.path.empty() && !is_guarded(result, rule)) {

@@ -23,7 +23,7 @@ bool optional_glob_covers(std::string_view wide, std::string_view narrow) {
 template <typename Predicate>
 const Entry* blanket_over(const Entry& narrow, const EntryList& entries, Predicate counts) {
   if (!entries) return nullptr;
-  const auto found = std::find_if(entries->begin(), entries->end(), [&](const Entry& wide) {
+  const auto found = std::ranges::find_if(*entries, [&](const Entry& wide) {
     return &wide != &narrow && wide.validations.empty() && glob_covers(wide.kind, narrow.kind) &&
            glob_covers(wide.group, narrow.group) && optional_glob_covers(wide.name, narrow.name) &&
            optional_glob_covers(wide.namespace_name, narrow.namespace_name) && counts(wide);
@@ -35,10 +35,6 @@ const Entry* blanket_over(const Entry& narrow, const EntryList& entries, Predica
 std::string reference_to(const Entry& other, const Entry& from) {
   if (other.where.file == from.where.file) return other.field;
   return fmt::format("{} of {}", other.field, describe(other.where));
-}
-
-bool is_restricted(std::string_view glob) {
-  return !glob.empty() && glob != "*";
 }
 
 void check_against_whitelist(const Entry& entry, const EntryList& whitelist, const Reporter& report) {
@@ -56,8 +52,8 @@ void check_against_whitelist(const Entry& entry, const EntryList& whitelist, con
 
 void check_against_blacklist(const Entry& entry, const EntryList& blacklist, const Reporter& report) {
   const Entry* wide = blanket_over(entry, blacklist, [&](const Entry& other) {
-    return other.mode == entry.mode && std::all_of(entry.operations.begin(), entry.operations.end(),
-                                                   [&](Operation operation) { return applies_to(other, operation); });
+    return other.mode == entry.mode &&
+           std::ranges::all_of(entry.operations, [&](Operation operation) { return applies_to(other, operation); });
   });
   if (wide == nullptr) return;
   report.add(Severity::warning, "shadowed-entry",

@@ -23,7 +23,7 @@ bool is_closed_group(std::string_view group) {
   if (!is_literal_glob(group)) return false;
   if (group.find('.') == std::string_view::npos || group.find('/') != std::string_view::npos) return true;
   const auto& kinds = builtin_schemas().kinds;
-  return std::any_of(kinds.begin(), kinds.end(), [&](const KnownKind& known) { return known.group == group; });
+  return std::ranges::any_of(kinds, [&](const KnownKind& known) { return known.group == group; });
 }
 
 // "deployments" for Deployment, "networkpolicies" for NetworkPolicy.
@@ -40,7 +40,7 @@ const KnownKind* closest_by(std::string KnownKind::*part, std::string_view word,
   for (const KnownKind* known : kinds) candidates.emplace_back(known->*part);
   const std::string closest = closest_word(word, candidates);
   if (closest.empty()) return nullptr;
-  return *std::find_if(kinds.begin(), kinds.end(), [&](const KnownKind* known) { return known->*part == closest; });
+  return *std::ranges::find_if(kinds, [&](const KnownKind* known) { return known->*part == closest; });
 }
 
 // Where kinds may exist that lint has not heard of, only the plainest slips count as mistakes.

@@ -17,8 +17,7 @@ std::vector<std::string_view> field_names(const Inferred& value) {
 }
 
 bool declares(const Inferred& value, std::string_view name) {
-  return std::any_of(value.shapes.begin(), value.shapes.end(),
-                     [&](const Schema* shape) { return shape->fields.contains(name); });
+  return std::ranges::any_of(value.shapes, [&](const Schema* shape) { return shape->fields.contains(name); });
 }
 
 std::string path_or_dot(const Inferred& value) {
@@ -76,7 +75,7 @@ std::string kinds_of(const RuleUnderCheck& rule) {
 // A param may be absent on purpose, so only a near miss counts.
 void check_param(const JqFacts::Access& access, const Reporter& report) {
   const auto names = field_names(access.owner);
-  if (std::find(names.begin(), names.end(), access.name) != names.end()) return;
+  if (std::ranges::count(names, access.name) > 0) return;
   const std::string closest = closest_word(access.name, names);
   if (closest.empty()) return;
   report.add(Severity::warning, "unknown-path", "`{}` is not among the params, so it is null; did you mean `{}`?",

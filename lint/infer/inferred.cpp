@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t most_texts = 32;
 
 void add_shape(Inferred& value, const Schema* shape) {
-  if (std::find(value.shapes.begin(), value.shapes.end(), shape) == value.shapes.end()) value.shapes.push_back(shape);
+  if (std::ranges::count(value.shapes, shape) == 0) value.shapes.push_back(shape);
 }
 
 void add_text(Inferred& value, std::string_view text) {
@@ -24,7 +24,7 @@ bool is_word_character(char c) {
 // A subscript may follow a field, a variable or a bracket, but a helper needs a pipe.
 std::string subscriptable(std::string_view path) {
   const auto last_step = path.substr(path.rfind('|') == std::string_view::npos ? 0 : path.rfind('|') + 2);
-  const bool is_helper = std::all_of(last_step.begin(), last_step.end(), is_word_character);
+  const bool is_helper = std::ranges::all_of(last_step, is_word_character);
   return std::string(path) + (is_helper ? " | ." : "");
 }
 
@@ -42,13 +42,13 @@ const Schema* field_shape(const Schema& shape, std::string_view name) {
 }  // namespace
 
 bool Inferred::is(Schema::Type type) const {
-  return may_be(type) && std::all_of(shapes.begin(), shapes.end(), [&](const Schema* shape) {
+  return may_be(type) && std::ranges::all_of(shapes, [&](const Schema* shape) {
            return shape->type == type || shape->type == Schema::Type::null;
          });
 }
 
 bool Inferred::may_be(Schema::Type type) const {
-  return std::any_of(shapes.begin(), shapes.end(), [&](const Schema* shape) { return shape->type == type; });
+  return std::ranges::any_of(shapes, [&](const Schema* shape) { return shape->type == type; });
 }
 
 std::string Inferred::quoted() const {
@@ -102,8 +102,7 @@ Inferred one_of(Inferred value) {
 bool lacks_field(const Inferred& value, std::string_view name) {
   const auto is_value = [](const Schema* shape) { return shape->type != Schema::Type::null; };
   const auto has_field = [&](const Schema* shape) { return field_shape(*shape, name) != nullptr; };
-  return std::any_of(value.shapes.begin(), value.shapes.end(), is_value) &&
-         std::none_of(value.shapes.begin(), value.shapes.end(), has_field);
+  return std::ranges::any_of(value.shapes, is_value) && std::ranges::none_of(value.shapes, has_field);
 }
 
 Inferred field_of(const Inferred& value, std::string_view name) {
@@ -143,7 +142,7 @@ Inferred element_of(const Inferred& value, std::string_view subscript) {
 std::string path_to_field(std::string_view path, std::string_view name) {
   const std::string stem = subscriptable(path);
   const bool is_bare = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-                       std::all_of(name.begin(), name.end(), is_word_character);
+                       std::ranges::all_of(name, is_word_character);
   if (!is_bare) return fmt::format("{}[{}]", stem, json_quoted(name));
   return fmt::format("{}{}{}", stem, stem.ends_with('.') ? "" : ".", name);
 }

@@ -1,7 +1,7 @@
 #include "lint/infer/jq_facts.h"
 
 #include <algorithm>
-#include <array>
+#include <set>
 #include <span>
 
 #include "base/limits.h"
@@ -15,9 +15,6 @@ namespace {
 constexpr std::size_t most_steps = 4000;
 // No real path is this long, and each step copies its path.
 constexpr std::size_t longest_path = 400;
-
-constexpr auto text_variables =
-    std::to_array<std::string_view>({"$operation", "$user", "$namespace", "$project", "$app"});
 
 // A name that no rule can spell. It is in scope in the body of a definition.
 constexpr std::string_view inside_definition = "(definition)";
@@ -60,6 +57,7 @@ class FactGatherer {
   }
 
   Inferred follow_by_kind(const JqNode& node, const Inferred& input, Scope scope) {
+    const auto child = [&](std::size_t i) { return follow(node.children[i], input, scope); };
     switch (node.kind) {
       case Kind::identity:
         return input;
@@ -74,7 +72,7 @@ class FactGatherer {
       case Kind::object:
         return built_from(node, Type::object, input, scope);
       case Kind::array:
-        return array_of(node.children.empty() ? no_value() : follow(node.children[0], input, scope));
+        return array_of(node.children.empty() ? no_value() : child(0));
       case Kind::variable:
         return variable(node.text, scope);
       case Kind::field:
@@ -83,7 +81,7 @@ class FactGatherer {
       case Kind::iterate:
         return subscripted(node, input, scope);
       case Kind::attempt:
-        return attempt(node, input, scope);
+        return attempt(node, child(0), scope);
       case Kind::call:
         return call(node, input, scope);
       case Kind::pipe:
@@ -98,7 +96,7 @@ class FactGatherer {
       case Kind::definitions:
         return follow(node.children.back(), input, names_.define(scope, node));
       case Kind::label:
-        return one_of(follow(node.children[0], input, scope));
+        return one_of(child(0));
       default:
         return {};
     }
@@ -123,11 +121,10 @@ class FactGatherer {
   }
 
   Inferred variable(const std::string& name, Scope scope) {
+    static const std::set<std::string_view> text_variables = {"$operation", "$user", "$namespace", "$project", "$app"};
     if (const Scope bound = names_.find(scope, name)) return bound->value;
     Inferred value = name == "$oldObject" ? inputs_.object : Inferred{};
-    if (std::find(text_variables.begin(), text_variables.end(), name) != text_variables.end()) {
-      value = value_of_type(Type::string);
-    }
+    if (text_variables.contains(name)) value = value_of_type(Type::string);
     if (name == "$params") value.constant = inputs_.params;
     value.path = name;
     return read(std::move(value));
@@ -155,8 +152,7 @@ class FactGatherer {
     return for_each_of(owner, for_each_of(keys, read(std::move(element))));
   }
 
-  Inferred attempt(const JqNode& node, const Inferred& input, Scope scope) {
-    Inferred value = follow(node.children[0], input, scope);
+  Inferred attempt(const JqNode& node, const Inferred& value, Scope scope) {
     return node.children.size() == 1 ? value : either(value, follow(node.children[1], {}, scope));
   }
 
@@ -174,7 +170,7 @@ class FactGatherer {
   Inferred operation(const JqNode& node, const Inferred& input, Scope scope) {
     const std::string& op = node.text;
     // An assignment makes an object of a shape that no schema has.
-    if (is_assignment(op)) return {.assigned = op == "="};
+    if (jq_operator(op) == JqOperator::assignment) return {.assigned = op == "="};
     Inferred value = follow(node.children[0], input, scope);
     for (const JqNode& right : std::span(node.children).subspan(1)) {
       value = binary({op, value, follow(right, input, scope), &right});
@@ -184,7 +180,7 @@ class FactGatherer {
 
   Inferred binary(JqFacts::Binary fact) {
     const auto& [op, left, right, right_node] = facts_.binaries.emplace_back(std::move(fact));
-    const bool is_test = op == "and" || op == "or" || op == "==" || op == "!=" || op[0] == '<' || op[0] == '>';
+    const bool is_test = op == "and" || op == "or" || jq_operator(op) == JqOperator::comparison;
     facts_.tests_assignment |= (op == "and" || op == "or") && (left.assigned || right.assigned);
     if (op != "," && op != "//") {
       Inferred result = is_test ? value_of_type(Type::boolean) : arithmetic_result(op, left, right);
@@ -234,23 +230,23 @@ class FactGatherer {
 
   Inferred call_definition(Scope function, const JqNode& node, const Inferred& input, Scope caller) {
     const JqNode& definition = *function->code;
-    if (std::find(called_.begin(), called_.end(), &definition) != called_.end()) return {};
+    if (called_.contains(&definition)) return {};
     Inferred runs;
     const Scope scope = names_.enter(function, node, caller, [&](const JqNode& argument) {
       const Inferred value = follow(argument, input, caller);
       runs = for_each_of(value, runs);
       return one_of(value);
     });
-    called_.push_back(&definition);
+    called_.insert(&definition);
     Inferred result = follow(definition.children[0], input, names_.add({scope, inside_definition}));
-    called_.pop_back();
+    called_.erase(&definition);
     return for_each_of(runs, std::move(result));
   }
 
   const JqInputs& inputs_;
   JqFacts facts_;
   JqNames<Inferred> names_;
-  std::vector<const JqNode*> called_;
+  std::set<const JqNode*> called_;
   std::size_t steps_ = 0;
   std::size_t depth_ = 0;
   bool gave_up_ = false;
@@ -259,12 +255,12 @@ class FactGatherer {
 }  // namespace
 
 bool JqFacts::calls_function(std::string_view name) const {
-  return std::any_of(calls.begin(), calls.end(), [&](const Call& call) { return call.name == name; });
+  return std::ranges::any_of(calls, [&](const Call& call) { return call.name == name; });
 }
 
 bool JqFacts::asks_kind() const {
-  return std::any_of(reads.begin(), reads.end(),
-                     [](const Inferred& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
+  return std::ranges::any_of(
+      reads, [](const Inferred& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
 }
 
 JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs) {

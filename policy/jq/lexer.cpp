@@ -29,16 +29,15 @@ class JqLexer {
 
   char peek(std::size_t ahead = 0) const { return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0'; }
 
-  void emit(Kind kind, std::size_t size) {
-    tokens_.push_back({kind, source_.substr(at_, size), at_});
+  void emit(Kind kind, std::size_t size, std::size_t prefix = 0) {
+    tokens_.push_back({kind, source_.substr(at_ + prefix, size - prefix), at_, closers_.size()});
     at_ += size;
   }
 
   void emit_name(Kind kind, std::size_t prefix) {
-    std::size_t end = prefix;
-    while (starts_jq_name(peek(end)) || is_jq_digit(peek(end))) ++end;
-    tokens_.push_back({kind, source_.substr(at_ + prefix, end - prefix), at_});
-    at_ += end;
+    std::size_t size = prefix;
+    while (starts_jq_name(peek(size)) || is_jq_digit(peek(size))) ++size;
+    emit(kind, size, prefix);
   }
 
   std::size_t number_size() const {

@@ -23,6 +23,7 @@ struct JqToken {
   Kind kind;
   std::string_view text;  // points into the source
   std::size_t offset;     // of the token's first byte, `$` and `.` included
+  std::size_t depth;      // how many brackets and quotes are open after it
 };
 
 // Splits jq source into tokens, and drops its comments. Fails if brackets or quotes do not pair up, so text that passes

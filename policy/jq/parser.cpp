@@ -10,36 +10,25 @@
 namespace projectgate {
 namespace {
 
-// From the loosest, as in libjq's parser.y. That groups `|` and `//` from the right, which means the same.
-enum class JqPrecedence { none, pipe, comma, alternative, assignment, logic_or, logic_and, comparison, sum, product };
-
-JqPrecedence precedence_of(std::string_view text) {
-  using enum JqPrecedence;
-  static const std::map<std::string_view, JqPrecedence> operators = {
-      {"|", pipe},         {",", comma},       {"//", alternative}, {"=", assignment},  {"|=", assignment},
-      {"+=", assignment},  {"-=", assignment}, {"*=", assignment},  {"/=", assignment}, {"%=", assignment},
-      {"//=", assignment}, {"or", logic_or},   {"and", logic_and},  {"==", comparison}, {"!=", comparison},
-      {"<", comparison},   {"<=", comparison}, {">", comparison},   {">=", comparison}, {"+", sum},
-      {"-", sum},          {"*", product},     {"/", product},      {"%", product}};
-  const auto found = operators.find(text);
-  return found == operators.end() ? none : found->second;
-}
-
-// Recursive descent. Giving up skips to the end of the tokens, so every loop and every level returns by itself.
+// Recursive descent.
 class JqParser {
  public:
   explicit JqParser(std::vector<JqToken> tokens) : tokens_(std::move(tokens)) {}
 
   std::optional<JqNode> parse() {
-    JqNode root = expression();
-    if (failed_ || !at_end()) return std::nullopt;
-    return root;
+    try {
+      JqNode root = expression();
+      return at_end() ? std::optional(std::move(root)) : std::nullopt;
+    } catch (const Unreadable&) {
+      return std::nullopt;
+    }
   }
 
  private:
   using Kind = JqNode::Kind;
   using Token = JqToken::Kind;
-  using enum JqPrecedence;
+  using enum JqOperator;
+  struct Unreadable {};
 
   bool at_end() const { return next_ >= tokens_.size(); }
   bool at(Token kind) const { return !at_end() && tokens_[next_].kind == kind; }
@@ -51,22 +40,17 @@ class JqParser {
     return found;
   }
   void expect(std::string_view text) {
-    if (!accept(text)) give_up();
+    if (!accept(text)) throw Unreadable{};
   }
   std::string take(Token kind) {
-    if (!at(kind)) return give_up().text;
+    if (!at(kind)) throw Unreadable{};
     return (kind == Token::variable ? "$" : "") + std::string(tokens_[next_++].text);
   }
-  JqNode give_up() {
-    failed_ = true;
-    next_ = tokens_.size();
-    return {};
-  }
 
-  void adopt(JqNode& parent, JqNode child) {
+  static void adopt(JqNode& parent, JqNode child) {
     parent.height = std::max(parent.height, child.height + 1);
     parent.children.push_back(std::move(child));
-    if (parent.height > limits::nesting) give_up();
+    if (parent.height > limits::nesting) throw Unreadable{};
   }
   template <typename... Children>
   JqNode make(Kind kind, std::string_view text, Children&&... children) {
@@ -75,20 +59,21 @@ class JqParser {
     return node;
   }
   JqNode nested(auto rule, auto... arguments) {
-    ++depth_;
-    JqNode node = depth_ > limits::nesting ? give_up() : (this->*rule)(arguments...);
+    if (++depth_ > limits::nesting) throw Unreadable{};
+    JqNode node = (this->*rule)(arguments...);
     --depth_;
     return node;
   }
 
   // Takes the operators that bind more tightly than `outer`. A run of one operator is one node, however long.
-  JqNode expression(JqPrecedence outer = none) {
+  // libjq groups `|` and `//` from the right, which means the same.
+  JqNode expression(JqOperator outer = none) {
     JqNode left = nested(&JqParser::operand, outer);
-    while (precedence_of(word_or_symbol()) > outer) {
+    while (jq_operator(word_or_symbol()) > outer) {
       const std::string_view op = tokens_[next_++].text;
       const Kind kind = op == "|" ? Kind::pipe : Kind::operation;
       if (left.kind != kind || left.text != op) left = make(kind, op, std::move(left));
-      adopt(left, expression(precedence_of(op)));
+      adopt(left, expression(jq_operator(op)));
     }
     return left;
   }
@@ -99,7 +84,7 @@ class JqParser {
     return node;
   }
 
-  JqNode operand(JqPrecedence outer) {
+  JqNode operand(JqOperator outer) {
     if (at("def")) return definitions();
     if (accept("label")) {
       const std::string name = take(Token::variable);
@@ -223,7 +208,7 @@ class JqParser {
     if (!node.text.empty() && !at(Token::string_start)) return make(Kind::interpolation, node.text, JqNode{});
     take(Token::string_start);
     bool is_plain = node.text.empty();
-    while (!at_end() && !at(Token::string_end)) {
+    while (!at(Token::string_end)) {
       is_plain = is_plain && at(Token::string_text);
       adopt(node, accept("\\(") ? expression_until(")") : unescaped(take(Token::string_text)));
     }
@@ -244,7 +229,7 @@ class JqParser {
 
   JqNode object() {
     JqNode node = make(Kind::object, "");
-    while (!at_end() && !at("}")) {
+    while (!accept("}")) {
       JqNode key = object_key();
       if (accept(":")) {
         adopt(node, std::move(key));
@@ -256,7 +241,6 @@ class JqParser {
       }
       if (!at("}")) expect(",");
     }
-    expect("}");
     return node;
   }
 
@@ -264,7 +248,7 @@ class JqParser {
   JqNode negation() {
     JqNode node = make(Kind::operation, "-", make(Kind::number, "0"), expression(sum));
     const JqNode& negated = node.children[1];
-    node.depends_on_version = negated.kind == Kind::operation && precedence_of(negated.text) == product;
+    node.depends_on_version = negated.kind == Kind::operation && jq_operator(negated.text) == product;
     return node;
   }
 
@@ -297,13 +281,21 @@ class JqParser {
   std::vector<JqToken> tokens_;
   std::size_t next_ = 0;
   std::size_t depth_ = 0;
-  bool failed_ = false;
 };
 
 }  // namespace
 
-bool is_assignment(std::string_view op) {
-  return precedence_of(op) == JqPrecedence::assignment;
+JqOperator jq_operator(std::string_view text) {
+  using enum JqOperator;
+  struct Unreadable {};
+  static const std::map<std::string_view, JqOperator> operators = {
+      {"|", pipe},         {",", comma},       {"//", alternative}, {"=", assignment},  {"|=", assignment},
+      {"+=", assignment},  {"-=", assignment}, {"*=", assignment},  {"/=", assignment}, {"%=", assignment},
+      {"//=", assignment}, {"or", logic_or},   {"and", logic_and},  {"==", comparison}, {"!=", comparison},
+      {"<", comparison},   {"<=", comparison}, {">", comparison},   {">=", comparison}, {"+", sum},
+      {"-", sum},          {"*", product},     {"/", product},      {"%", product}};
+  const auto found = operators.find(text);
+  return found == operators.end() ? none : found->second;
 }
 
 std::optional<JqNode> parse_jq(std::string_view source) {

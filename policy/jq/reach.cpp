@@ -62,17 +62,19 @@ struct JqOutputs {
 
 class ReachTracer {
  public:
-  // Whether `reach` now holds all that the rule reads.
-  static bool select(const JqNode& rule, JqReach& reach) {
+  struct GiveUp {};  // thrown at what is not understood, too deep or too costly
+
+  JqReach reach_of(const JqNode& rule) {
     static const JqNode library = parse_jq(std::string(embedded::builtin_reach()[0].text) + helper_source()).value();
     static JqNames<JqOutputs> library_names;
     static const Scope library_scope = library_names.define(nullptr, library);
 
-    ReachTracer tracer;
-    tracer.old_object_ = {{&reach.old_object}};
-    tracer.trace(rule, {{&reach.object}}, library_scope).read_whole();
-    // "Invalid path expression" quotes a value that need not be selected whole.
-    return !tracer.gave_up_ && !(tracer.takes_paths_ && tracer.reads_errors_);
+    JqReach reach;
+    old_object_ = {{&reach.old_object}};
+    trace(rule, {{&reach.object}}, library_scope).read_whole();
+    // The error "Invalid path expression" quotes a value that need not be selected whole.
+    if (takes_paths_ && reads_errors_) throw GiveUp{};
+    return reach;
   }
 
  private:
@@ -85,18 +87,13 @@ class ReachTracer {
   static constexpr std::size_t most_names_searched = 2'000'000;
 
   JqOutputs trace(const JqNode& node, const JqOutputs& input, Scope scope) {
-    gave_up_ |= depth_ > deepest_trace || steps_ > most_steps || names_.searched() > most_names_searched;
-    if (gave_up_ || node.depends_on_version) return give_up();
+    if (depth_ > deepest_trace || steps_ > most_steps || names_.searched() > most_names_searched) throw GiveUp{};
+    if (node.depends_on_version) throw GiveUp{};
     ++depth_;
     JqOutputs outputs = trace_by_kind(node, input, scope);
     --depth_;
     steps_ += 1 + outputs.places.size();
     return outputs;
-  }
-
-  JqOutputs give_up() {
-    gave_up_ = true;
-    return {};
   }
 
   JqOutputs read_whole(std::span<const JqNode> nodes, const JqOutputs& input, Scope scope) {
@@ -128,7 +125,7 @@ class ReachTracer {
       case Kind::object:
         return read_whole(node.children, input, scope);
       case Kind::conditional:
-        child(0);
+        child(0);  // only its truth matters
         return child(1).together_with(child(2));
       case Kind::attempt:
         return node.children.size() == 1 ? child(0) : child(0).together_with(handler(node.children[1], scope));
@@ -140,13 +137,13 @@ class ReachTracer {
       case Kind::fold:
         return binding(node, input, scope);
       case Kind::definitions:
-        if (std::ranges::any_of(node.children, redefines_syntax)) return give_up();
+        if (std::ranges::any_of(node.children, redefines_syntax)) throw GiveUp{};
         steps_ += node.children.size();
         return trace(node.children.back(), input, names_.define(scope, node));
       case Kind::call:
         return call(node, input, scope);
-      default:
-        return give_up();
+      default:  // labels
+        throw GiveUp{};
     }
   }
 
@@ -162,7 +159,7 @@ class ReachTracer {
 
   JqOutputs operation(const JqNode& node, const JqOutputs& input, Scope scope) {
     const std::string& op = node.text;
-    if (is_assignment(op)) {
+    if (jq_operator(op) == JqOperator::assignment) {
       takes_paths_ = true;
       return read_whole(node.children, input.read_whole(), scope);
     }
@@ -219,7 +216,6 @@ class ReachTracer {
   JqNames<JqOutputs> names_;
   std::size_t depth_ = 0;
   std::size_t steps_ = 0;
-  bool gave_up_ = false;
   bool takes_paths_ = false;
   bool reads_errors_ = false;
 };
@@ -227,9 +223,10 @@ class ReachTracer {
 }  // namespace
 
 JqReach reach_of(std::string_view rule) {
-  JqReach reach;
-  const std::optional<JqNode> tree = parse_jq(rule);
-  if (tree && ReachTracer::select(*tree, reach)) return reach;
+  try {
+    if (const std::optional<JqNode> tree = parse_jq(rule)) return ReachTracer().reach_of(*tree);
+  } catch (const ReachTracer::GiveUp&) {
+  }
   return {.object = {.whole = true}, .old_object = {.whole = true}};
 }
 

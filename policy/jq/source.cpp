@@ -71,8 +71,8 @@ Result<void> refuse_closed_names(std::span<const JqToken> tokens, std::set<std::
     }
     const bool closed = token.kind == TokenKind::variable
                             ? token.text == "ENV"
-                            : std::count(closed_builtins.begin(), closed_builtins.end(), token.text) > 0 &&
-                                  !declared.contains(token.text) && !may_be_key(tokens, i);
+                            : std::ranges::count(closed_builtins, token.text) > 0 && !declared.contains(token.text) &&
+                                  !may_be_key(tokens, i);
     if (closed) {
       return fail("{} is not available: rules cannot read the environment, files, input or the clock, print or halt",
                   token.text);
@@ -86,23 +86,20 @@ JqText describe_text(std::string text, std::span<const JqToken> tokens) {
   for (const JqToken& token : tokens) {
     if (token.kind == TokenKind::word) described.words.emplace(token.text);
     if (token.kind != TokenKind::variable) continue;
-    const auto* name = std::find(rule_variable_names.begin(), rule_variable_names.end(), token.text);
+    const auto* name = std::ranges::find(rule_variable_names, token.text);
     if (name != rule_variable_names.end()) described.variables.set(name - rule_variable_names.begin());
   }
   return described;
 }
 
-// How many tokens the definition at the front takes, or 0 if it never ends.
+// How many tokens the definition at the front takes, or 0 if it never ends. By tokens, since parse_jq() does not read
+// all that libjq does.
 std::size_t definition_size(std::span<const JqToken> tokens) {
-  int brackets = 0;
   int unfinished = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (brackets == 0 && starts_definition(tokens, i)) ++unfinished;
-    if (tokens[i].kind != TokenKind::symbol) continue;
-    const char last = tokens[i].text.back();
-    if (last == '(' || last == '[' || last == '{') ++brackets;
-    if (last == ')' || last == ']' || last == '}') --brackets;
-    if (last == ';' && brackets == 0 && --unfinished == 0) return i + 1;
+    if (tokens[i].depth > 0) continue;
+    if (starts_definition(tokens, i)) ++unfinished;
+    if (symbol_is(tokens, i, ";") && --unfinished == 0) return i + 1;
   }
   return 0;
 }

@@ -46,8 +46,20 @@ struct JqNode {
   std::size_t height = 1;
 };
 
-// `=`, `|=`, `+=` and the like.
-bool is_assignment(std::string_view op);
+// The kinds of operator, from the one that binds most loosely, as in libjq's parser.y.
+enum class JqOperator : std::uint8_t {
+  none,
+  pipe,
+  comma,
+  alternative,
+  assignment,
+  logic_or,
+  logic_and,
+  comparison,
+  sum,
+  product
+};
+JqOperator jq_operator(std::string_view text);
 
 // Nothing if the source is not jq that this parser knows, such as `?//` and modules, or is nested past the limit.
 std::optional<JqNode> parse_jq(std::string_view source);

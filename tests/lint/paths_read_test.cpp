@@ -17,6 +17,9 @@ TEST_CASE("the paths that a rule reads are expressions of their own") {
       {".spec as $spec | $spec.size != $oldObject.spec.size", ".spec.size; $oldObject.spec.size"},
       {"small(.spec.size)", ".spec.size"},
       {".data[.metadata.name].x == 1", ".data; .metadata.name"},
+      {".a[.from:.to] == []", ".a; .from; .to"},
+      {".spec as {size: $size} | $size > 1", ".spec.size"},
+      {"label $out | .a, break $out", ".a"},
       {"true", ""},
       {".spec | (", ""},
   };

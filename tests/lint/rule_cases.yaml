@@ -29,6 +29,9 @@ apps/Deployment:
   - if .kind == "CronJob" then .spec.jobTemplate != null else true end
   - if .spec.paused then error("paused") else true end
   - .spec as {replicas:$count} | $count < 3
+  - '.spec.template.spec as {containers: [{$name}]} | $name == "web"'
+  - '.spec as [$first] ?// {replicas: $first} | $first != 0'
+  - '(.metadata.name | split("-")) as [$team, $rest] | $team == $project and $rest != null'
   - reduce containers as $each (0; . + ($each.ports | length)) < 9
   - '.spec.extra = 1 | .spec.extra == 1'
   - '{count: .spec.replicas} | .count < 3'
@@ -60,6 +63,10 @@ apps/Deployment:
   - ['[containers] | map(.resources) | all(.limit != null)', unknown-path, .resources.limits]
   - ['.spec as $spec | $spec.replica == 1', unknown-path, .spec.replicas]
   - ['"\(.spec.replica)" == "1"', unknown-path, .spec.replicas]
+  - ['.metadata.name[:.spec.replica] == "w"', unknown-path, .spec.replicas]
+  - ['.spec as {replica: $count} | $count == 1', unknown-path, .spec.replicas]
+  - ['.spec as {$replica} | $replica == 1', unknown-path, .spec.replicas]
+  - ['.metadata as {(.namespac): $own} | $own == null', unknown-path, .metadata.namespace]
   - [$oldObject.spec.replica == 1, unknown-path, $oldObject.spec.replicas]
   - [changed(.spec.selectr), unknown-path, .spec.selector]
   - [at_most(.spec.zzzzzz; 5), unknown-path, .spec.zzzzzz]

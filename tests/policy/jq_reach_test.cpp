@@ -43,4 +43,37 @@ TEST_CASE("the helpers leave the rest of an object unread") {
   CHECK(paths.find("metadata") == std::string::npos);
 }
 
+TEST_CASE("bounds, patterns and long lists select no more than they read") {
+  const std::initializer_list<std::pair<std::string_view, std::string_view>> cases = {
+      {".a[.b:.c] == []", ".a* .b* .c* "},
+      {".spec as {a: [$x], $b} | $x == $b", ".spec.a* .spec.b* "},
+      {".spec | {a, b: .c.d}", ".spec.a* .spec.c.d* "},
+      {R"(.["\u0061"]["é"] == 1)", ".a.é "},
+      {"(try (.a | tonumber) catch -1) < 5", ".a* "},
+      {"changed(.a) or (try (.b | tonumber) catch 0) < 5", ".a* .b* "},
+      {".a and (.b as $x | $x.c)", ".a .b.c "},
+  };
+  for (const auto& [rule, paths] : cases) CHECK(paths_of(reach_of_rule(rule).object) == paths);
+
+  std::string many = "0";
+  for (int i = 1; i < 2000; ++i) many += fmt::format(", {}", i);
+  CHECK(paths_of(reach_of_rule(fmt::format(".a | IN({})", many)).object) == ".a* ");
+}
+
+TEST_CASE("what jq's versions read differently, or is too deep or too costly, selects everything") {
+  std::string doubling = "def f0: .a;";
+  for (int i = 1; i < 40; ++i) doubling += fmt::format("def f{0}: f{1}, f{1};", i, i - 1);
+  const std::string rules[] = {
+      ".a + .b as $x | $x", ".a // .b as $x | $x",
+      "-.a as $x | $x",     "try .a as $x | $x",
+      "-.a * .b",           ".a as [$x] ?// $x | $x",
+      doubling + "f39",     std::string(300, '(') + ".a" + std::string(300, ')'),
+  };
+  for (const std::string& rule : rules) {
+    CAPTURE(rule);
+    const JqReach reach = reach_of_rule(rule);
+    CHECK((reach.object.whole && reach.old_object.whole));
+  }
+}
+
 }  // namespace projectgate::jq_reach_test
