@@ -37,3 +37,16 @@ def tracked(obj: dict, app: str) -> dict:
 def config_map_review(name: str, **data: Any) -> dict:
     """Argo CD creates a ConfigMap for the tenant."""
     return admission_review(tracked(ref("v1", "ConfigMap", "settings", name, data=data), name))
+
+
+def placed(obj: dict, namespace: str) -> dict:
+    """In that namespace or, given "", in none."""
+    metadata = {key: value for key, value in obj["metadata"].items() if key != "namespace"}
+    return obj | {"metadata": metadata | ({"namespace": namespace} if namespace else {})}
+
+
+def listed(obj: dict) -> dict:
+    """Its entry in an Application's status.resources."""
+    group, _, version = obj["apiVersion"].rpartition("/")
+    identity = {key: obj["metadata"][key] for key in ("namespace", "name") if key in obj["metadata"]}
+    return {"group": group, "version": version, "kind": obj["kind"], **identity}
