@@ -1,19 +1,12 @@
 #include "audit/judgement.h"
 
+#include <array>
+
 namespace projectgate::audit {
 
 std::string_view name_of(Change change) {
-  switch (change) {
-    case Change::findings:
-      return "findings";
-    case Change::newly_denied:
-      return "newly-denied";
-    case Change::newly_allowed:
-      return "newly-allowed";
-    case Change::none:
-      break;
-  }
-  return "none";
+  constexpr std::array names = {"none", "findings", "newly-denied", "newly-allowed"};
+  return names[static_cast<std::size_t>(change)];
 }
 
 std::string status_of(const Judgement& judgement) {

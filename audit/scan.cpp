@@ -11,14 +11,6 @@
 namespace projectgate::audit {
 namespace {
 
-bool any_glob_matches(const std::vector<std::string>& patterns, std::string_view text) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return name_glob_matches(pattern, text); });
-}
-
-std::string qualified_kind(const kube::Resource& resource) {
-  return resource.group.empty() ? resource.kind : resource.kind + "." + resource.group;
-}
-
 // Events are many, and nobody syncs them; what cannot be created, such as a metric, cannot be synced at all.
 bool can_be_managed(const kube::ServedResource& served) {
   const kube::Resource& resource = served.resource;
@@ -67,7 +59,7 @@ class Scanner {
     }
     std::erase_if(discovery.resources, [&](const kube::ServedResource& served) {
       return !can_be_managed(served) || any_glob_matches(options_.skipped_kinds, served.resource.kind) ||
-             any_glob_matches(options_.skipped_kinds, qualified_kind(served.resource));
+             any_glob_matches(options_.skipped_kinds, qualified_kind(served.resource.group, served.resource.kind));
     });
     progress_.kinds = discovery.resources.size();
     for (const auto& served : discovery.resources) {
@@ -89,7 +81,8 @@ class Scanner {
         });
     // A 404 means that the CRD has just been deleted, and its objects with it.
     if (listed || listed.error().status == 404) return;
-    summary_.gaps.push_back({qualified_kind(resource), listed.error().message, listed.error().status == 403});
+    summary_.gaps.push_back(
+        {qualified_kind(resource.group, resource.kind), listed.error().message, listed.error().status == 403});
   }
 
   void scan_object(const kube::Resource& resource, const JsonView& item) {

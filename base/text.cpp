@@ -3,7 +3,6 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -39,13 +38,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string joined;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) joined += separator;
-    joined += piece;
-  }
-  return joined;
+std::string on_one_line(std::string_view text) {
+  return join(split(trim(text), '\n'), " ", trim);
 }
 
 std::string_view trim(std::string_view text) {

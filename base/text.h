@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,9 +15,35 @@ namespace projectgate {
 
 // Keeps empty pieces. The views point into `text`.
 std::vector<std::string_view> split(std::string_view text, char separator);
-std::string join(std::span<const std::string> pieces, std::string_view separator);
+
 std::string_view trim(std::string_view text);
+std::string on_one_line(std::string_view text);
 std::string lower_case(std::string_view text);
+
+// `text_of` gives each piece's text.
+template <typename TextOf = std::identity>
+std::string join(const auto& pieces, std::string_view separator, TextOf text_of = {}) {
+  std::string joined;
+  for (std::string_view before; const auto& piece : pieces) {
+    joined.append(std::exchange(before, separator)).append(std::invoke(text_of, piece));
+  }
+  return joined;
+}
+
+// Nothing, unless all of `text` is a number that fits.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text, auto... base) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+// `names` are in the order of the enumerators.
+template <typename Enum>
+std::optional<Enum> parse_name(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  return found != names.end() ? std::optional(static_cast<Enum>(found - names.begin())) : std::nullopt;
+}
 
 // One line that is safe on a terminal: control characters are written as escapes.
 std::string printable(std::string_view text);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,8 +39,15 @@ struct Command {
   std::string summary;
   std::list<Flag> flags = {};
   std::list<Command> subcommands = {};
-  // Keeps the flags' targets alive, usually by capturing a shared_ptr to them.
   std::function<Result<Exit>()> run = {};
+
+  // Sets `run`. Returns the values that `function` will get, for the flags to fill in.
+  template <typename Values>
+  Values& runs(Result<Exit> (*function)(const Values&)) {
+    const auto values = std::make_shared<Values>();
+    run = [function, values] { return function(*values); };
+    return *values;
+  }
 
   template <typename T>
   Flag& flag(std::string names, T& target, std::string help) {

@@ -75,9 +75,7 @@ Result<const Command*> parse_arguments(const Command& root, const std::string& v
     return fail("{}; see --help", error.what());
   }
   if (chosen->run) return chosen;
-  std::vector<std::string> names;
-  for (const Command& below : chosen->subcommands) names.push_back(below.name);
-  return fail("name a command: {}; see --help", join(names, ", "));
+  return fail("name a command: {}; see --help", join(chosen->subcommands, ", ", &Command::name));
 }
 
 }  // namespace projectgate::cli

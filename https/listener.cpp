@@ -7,10 +7,11 @@
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstdint>
 #include <memory>
 #include <system_error>
+
+#include "base/text.h"
 
 namespace projectgate::https {
 namespace {
@@ -62,9 +63,7 @@ const char* every_interface() {
 Result<ListenAddress> parse_listen_address(std::string_view address) {
   const std::size_t colon = address.rfind(':');
   const std::string_view port = colon == address.npos ? "" : address.substr(colon + 1);
-  std::uint16_t number = 0;
-  const auto [end, error] = std::from_chars(port.begin(), port.end(), number);
-  if (error != std::errc() || end != port.end()) {
+  if (!parse_number<std::uint16_t>(port)) {
     return fail("cannot listen on \"{}\": write HOST:PORT or :PORT, with a port from 0 to 65535", address);
   }
   std::string_view host = address.substr(0, colon);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
+#include "base/text.h"
 #include "https/client.h"
 
 namespace projectgate::https {
@@ -24,11 +24,8 @@ Result<Url> parse_url(std::string_view text) {
 
   url.port = url.tls ? 443 : 80;
   if (const auto colon = host.rfind(':'); colon != std::string_view::npos && !host.ends_with(']')) {
-    const char* end = host.data() + host.size();
-    const auto parsed = std::from_chars(host.data() + colon + 1, end, url.port);
-    if (parsed.ec != std::errc() || parsed.ptr != end || url.port < 1 || url.port > 65535) {
-      return fail("the URL's port must be a number from 1 to 65535");
-    }
+    url.port = parse_number<std::uint16_t>(host.substr(colon + 1)).value_or(0);
+    if (url.port == 0) return fail("the URL's port must be a number from 1 to 65535");
     host = host.substr(0, colon);
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);

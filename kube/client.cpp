@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "base/pause.h"
-#include "base/text.h"
 #include "kube/identity.h"
 
 namespace projectgate::kube {

@@ -1,11 +1,11 @@
 #include "kube/credentials.h"
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/files.h"
 #include "base/json/document.h"
 #include "base/json/json_view.h"
+#include "base/process/process.h"
 #include "base/text.h"
 #include "https/url.h"
 
@@ -13,11 +13,6 @@ namespace projectgate::kube {
 namespace {
 
 constexpr std::string_view service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // A kubeconfig file, or one of its clusters, users or contexts.
 struct Section {

@@ -77,9 +77,7 @@ class EntryLinter {
 template <typename Visit>
 void for_each_own_entry(const EntryLists& lists, Visit visit) {
   for (const ListKind list : all_list_kinds) {
-    const EntryList& entries = lists[list];
-    if (!entries) continue;
-    for (const Entry& entry : *entries) {
+    for (const Entry& entry : lists.entries(list)) {
       if (entry.rule_set.empty()) visit(entry, list);
     }
   }

@@ -15,10 +15,7 @@ constexpr std::size_t longest_condition_message = 4096;
 std::string condition_message(const Policy& policy, std::size_t projects) {
   if (policy.problems.empty())
     return projects == 0 ? "The rules compile, but cover no AppProject." : "The rules compile.";
-  std::vector<std::string> messages;
-  messages.reserve(policy.problems.size());
-  for (const Problem& problem : policy.problems) messages.push_back(problem.message);
-  return shortened(join(messages, "; "), longest_condition_message);
+  return shortened(join(policy.problems, "; ", &Problem::message), longest_condition_message);
 }
 
 Json status_of(const Policy& policy, const std::vector<std::string>& projects, const Json& object) {

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace projectgate {
 namespace {
 
@@ -14,10 +16,7 @@ std::string_view name_of(Operation operation) {
 }
 
 std::optional<Operation> parse_operation(std::string_view name) {
-  for (std::size_t i = 0; i < operation_names.size(); ++i) {
-    if (name == operation_names[i]) return static_cast<Operation>(i);
-  }
-  return std::nullopt;
+  return parse_name<Operation>(operation_names, name);
 }
 
 ObjectKey key_of(const JsonView& object) {
@@ -57,6 +56,10 @@ std::string describe(const Request& request) {
   ObjectKey key = request.key();
   if (request.name.empty()) key.name = request.subject()["metadata"]["generateName"].text();
   return describe(key);
+}
+
+std::string qualified_kind(const std::string& group, const std::string& kind) {
+  return group.empty() ? kind : kind + "." + group;
 }
 
 std::string_view group_of(std::string_view api_version) {

@@ -73,6 +73,8 @@ Request write_of_old_object(Request request, Operation operation);
 std::string describe(const ObjectKey& key);
 std::string describe(const Request& request);
 
+// "Deployment.apps".
+std::string qualified_kind(const std::string& group, const std::string& kind);
 // The group of "apps/v1" is "apps"; of "v1", "".
 std::string_view group_of(std::string_view api_version);
 

@@ -18,12 +18,8 @@ Coverage::Seen& Coverage::seen(const Policy* policy, const Entry& entry, const V
 
 void Coverage::expect(const Policy* policy, const EntryLists& lists, std::span<const std::string> rule_sets) {
   for (const ListKind list : all_list_kinds) {
-    const EntryList& entries = lists[list];
-    if (!entries) continue;
-    for (const Entry& entry : *entries) {
-      if (!entry.rule_set.empty() && !contains(rule_sets, entry.rule_set)) {
-        continue;
-      }
+    for (const Entry& entry : lists.entries(list)) {
+      if (!entry.rule_set.empty() && !contains(rule_sets, entry.rule_set)) continue;
       for (const Validation& validation : entry.validations) seen(policy, entry, validation).expected = true;
     }
   }

@@ -86,7 +86,7 @@ Expectation classify(const Verdict& verdict) {
 }
 
 std::string bracketed(const std::set<std::string>& rules) {
-  return "[" + join(std::vector(rules.begin(), rules.end()), ", ") + "]";
+  return "[" + join(rules, ", ") + "]";
 }
 
 // How the verdict differs from what the case expects, or "".

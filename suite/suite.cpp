@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <array>
 #include <filesystem>
 
+#include "base/text.h"
 #include "policy/model/field.h"
 #include "policy/model/refuse_problems.h"
 
@@ -77,12 +77,9 @@ void read_request(const Field& from, const Document& suite, Case& test) {
 }
 
 void read_expectation(const Field& from, Case& test) {
-  const auto* found = std::ranges::find(expectation_names, from["expect"].text());
-  if (found == expectation_names.end()) {
-    from["expect"].report(invalid, "must be allow, warn, deny or error");
-  } else {
-    test.expectation = static_cast<Expectation>(found - expectation_names.begin());
-  }
+  const auto expectation = parse_name<Expectation>(expectation_names, from["expect"].text());
+  if (!expectation) from["expect"].report(invalid, "must be allow, warn, deny or error");
+  test.expectation = expectation.value_or(Expectation::allow);
   test.message = from["message"].text();
   if (from["rules"].is_written()) {
     const std::vector<std::string> rules = from["rules"].texts();

@@ -24,12 +24,9 @@ std::vector<std::string> findings_in(Mode mode, const Verdict& verdict) {
   return lines;
 }
 
-std::string one_message(const std::vector<std::string>& findings) {
-  return shortened(join(findings, "; "), denial_size);
-}
-
 Answer answer_for(const Verdict& verdict) {
-  return {verdict.allowed, one_message(findings_in(Mode::enforce, verdict)), findings_in(Mode::warn, verdict)};
+  return {verdict.allowed, shortened(join(findings_in(Mode::enforce, verdict), "; "), denial_size),
+          findings_in(Mode::warn, verdict)};
 }
 
 std::string distinct_values(const std::vector<Candidate>& candidates, std::string Candidate::*field) {
@@ -42,11 +39,7 @@ std::string distinct_values(const std::vector<Candidate>& candidates, std::strin
 
 void log_findings(const Review& review, const Attribution& attribution, const Answer& answer, const Verdict& verdict) {
   const Request& request = review.request;
-  std::vector<std::string> findings;
-  findings.reserve(verdict.findings.size());
-  for (const Finding& finding : verdict.findings) {
-    findings.push_back(fmt::format("[{}] {}", name_of(finding.mode), describe(finding)));
-  }
+  const auto with_mode = [](const Finding& each) { return fmt::format("[{}] {}", name_of(each.mode), describe(each)); };
   const char* with_findings = answer.warnings.empty() ? "audited" : "warned";
   log_warning(answer.allowed ? with_findings : "denied",
               {{"uid", review.uid},
@@ -59,7 +52,7 @@ void log_findings(const Review& review, const Attribution& attribution, const An
                {"dry_run", request.dry_run ? "true" : "false"},
                {"project", distinct_values(attribution.candidates, &Candidate::project)},
                {"app", distinct_values(attribution.candidates, &Candidate::app)},
-               {"findings", one_message(findings)}});
+               {"findings", shortened(join(verdict.findings, "; ", with_mode), denial_size)}});
 }
 
 // Whether Argo CD may know of an Application or a project that the watch has yet to deliver.

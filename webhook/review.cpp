@@ -1,7 +1,5 @@
 #include "webhook/review.h"
 
-#include <algorithm>
-
 #include "base/json/json.h"
 #include "base/text.h"
 
@@ -68,10 +66,7 @@ Result<Request> read_request(const JsonView& fields) {
 
 // The API server drops a warning that holds a control character.
 std::string format_warnings(const std::vector<std::string>& warnings) {
-  std::vector<std::string> quoted;
-  quoted.reserve(warnings.size());
-  for (const std::string& warning : warnings) quoted.push_back(json_quoted(printable(warning)));
-  return join(quoted, ",");
+  return join(warnings, ",", [](const std::string& warning) { return json_quoted(printable(warning)); });
 }
 
 }  // namespace

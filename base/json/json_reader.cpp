@@ -1,5 +1,4 @@
 #include "base/json/document_builder.h"
-#include "base/text.h"
 
 namespace projectgate {
 namespace {

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <charconv>
-#include <cstring>
 #include <unordered_map>
 
 #include "base/json/json_element.h"

@@ -87,6 +87,11 @@ Result<ProcessOutput> run_process(const ProcessSpec& spec) {
   return output;
 }
 
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::vector<std::string> current_environment() {
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);

@@ -30,6 +30,8 @@ Result<ProcessOutput> run_process(const ProcessSpec& spec);
 
 // Our own environment, as NAME=value.
 std::vector<std::string> current_environment();
+// "" if it is not set.
+std::string environment_value(const char* name);
 
 // A file that holds `bytes` and is on no disk.
 Result<Descriptor> memory_file(std::string_view bytes, bool inheritable);

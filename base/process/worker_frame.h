@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/process/descriptor.h"
-#include "base/process/worker.h"
 
 // What a worker and its parent say to each other. Each speaks in turn, one frame at a time.
 namespace projectgate {

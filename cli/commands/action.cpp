@@ -160,23 +160,21 @@ Result<Exit> run_named_action(const ActionFlags& flags) {
 }
 
 void define_action(Command& command) {
-  auto list_flags = std::make_shared<ActionFlags>();
   Command& list = command.subcommand("list", "List the actions that an object offers");
-  add_script_flags(list, list_flags->script);
-  list.flag("-n,--namespace", list_flags->request.target.namespace_name, "The namespace of KIND/NAME");
-  list.run = [list_flags] { return list_actions(*list_flags); };
+  ActionFlags& list_flags = list.runs(list_actions);
+  add_script_flags(list, list_flags.script);
+  list.flag("-n,--namespace", list_flags.request.target.namespace_name, "The namespace of KIND/NAME");
 
-  auto flags = std::make_shared<ActionFlags>();
   Command& run = command.subcommand("run", "Run an action, and judge what it would write");
-  run.flag("name", flags->name, "The action, as `action list` names it").required();
-  add_script_flags(run, flags->script);
-  run.flag("--param", flags->params, "NAME=VALUE, for the script's actionParams");
-  run.flag("--apply", flags->apply, "Write to the cluster, once every output has passed the gate and a dry run");
-  add_target_flags(run, flags->request);
+  ActionFlags& flags = run.runs(run_named_action);
+  run.flag("name", flags.name, "The action, as `action list` names it").required();
+  add_script_flags(run, flags.script);
+  run.flag("--param", flags.params, "NAME=VALUE, for the script's actionParams");
+  run.flag("--apply", flags.apply, "Write to the cluster, once every output has passed the gate and a dry run");
+  add_target_flags(run, flags.request);
   for (Flag& flag : run.flags) {
     if (flag.names.starts_with("-n,")) flag.help = "The namespace of KIND/NAME, or of a file's object that names none";
   }
-  run.run = [flags] { return run_named_action(*flags); };
 }
 
 const CommandRegistration action_command("action", "List and run Lua resource actions", define_action);

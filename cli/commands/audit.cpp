@@ -94,29 +94,26 @@ Result<Exit> run_audit(const AuditFlags& flags) {
 }
 
 void define_audit(Command& command) {
-  auto flags = std::make_shared<AuditFlags>();
-  command.flag("-p,--policy", flags->policy_paths, "Proposed AppProjects and ProjectPolicies: show what they change");
-  command.flag("--project", flags->scan.projects, "Only the objects of these projects (a glob)");
-  command.flag("--skip-kind", flags->scan.skipped_kinds, "Do not list these kinds (a glob of Kind or Kind.group)");
-  command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json", "html"});
-  add_actor_flags(command, flags->scan.actor);
-  add_cluster_flags(command, flags->cluster);
-  command.flag("--hub-kubeconfig", flags->hub_kubeconfig, "The kubeconfig of Argo CD's cluster, if that is another");
-  command.flag("--cluster-server", flags->destination.server, "The audited cluster's URL in Argo CD");
-  command.flag("--cluster-name", flags->destination.name, "The audited cluster's name in Argo CD");
-  command.flag("--argocd-namespace", flags->gate.argocd_namespace, "The namespace of Argo CD and its AppProjects");
-  command.flag("--own-namespace", flags->gate.own_namespace, "projectgate's namespace, which is not audited");
-  command.flag("--require-policy", flags->gate.require_policy,
-               "Count a project that no ProjectPolicy covers as denied");
-  command.flag("--interval", flags->interval, "Keep running, and audit this often, such as 1h");
-  command.flag("--ops-listen", flags->ops_listen, "With --interval: HOST:PORT for /healthz, /readyz and /metrics");
-  command.flag("--lease", flags->lease, "With --interval: the Lease by which one replica leads");
-  command.flag("--reports", flags->reports, "With --interval: write an openreports.io Report per Application");
-  command.run = [flags] { return run_audit(*flags); };
+  AuditFlags& flags = command.runs(run_audit);
+  command.flag("-p,--policy", flags.policy_paths, "Proposed AppProjects and ProjectPolicies: show what they change");
+  command.flag("--project", flags.scan.projects, "Only the objects of these projects (a glob)");
+  command.flag("--skip-kind", flags.scan.skipped_kinds, "Do not list these kinds (a glob of Kind or Kind.group)");
+  command.flag("-o,--output", flags.output, "Output format").one_of({"text", "json", "html"});
+  add_actor_flags(command, flags.scan.actor);
+  add_cluster_flags(command, flags.cluster);
+  command.flag("--hub-kubeconfig", flags.hub_kubeconfig, "The kubeconfig of Argo CD's cluster, if that is another");
+  command.flag("--cluster-server", flags.destination.server, "The audited cluster's URL in Argo CD");
+  command.flag("--cluster-name", flags.destination.name, "The audited cluster's name in Argo CD");
+  command.flag("--argocd-namespace", flags.gate.argocd_namespace, "The namespace of Argo CD and its AppProjects");
+  command.flag("--own-namespace", flags.gate.own_namespace, "projectgate's namespace, which is not audited");
+  command.flag("--require-policy", flags.gate.require_policy, "Count a project that no ProjectPolicy covers as denied");
+  command.flag("--interval", flags.interval, "Keep running, and audit this often, such as 1h");
+  command.flag("--ops-listen", flags.ops_listen, "With --interval: HOST:PORT for /healthz, /readyz and /metrics");
+  command.flag("--lease", flags.lease, "With --interval: the Lease by which one replica leads");
+  command.flag("--reports", flags.reports, "With --interval: write an openreports.io Report per Application");
 }
 
-const CommandRegistration audit_registration("audit", "Judge what Applications already manage in a cluster",
-                                             define_audit);
+const CommandRegistration audit_command("audit", "Judge what Applications already manage in a cluster", define_audit);
 
 }  // namespace
 }  // namespace projectgate::cli

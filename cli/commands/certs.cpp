@@ -70,22 +70,22 @@ Result<void> keep_in_cluster(const CertsFlags& flags) {
   return print_keyring(*store.keyring());
 }
 
-void define_certs(Command& command) {
-  auto flags = std::make_shared<CertsFlags>();
-  add_certificate_flags(command, flags->certificate);
-  command.flag("-n,--namespace", flags->namespace_name, "The Secret's namespace (default: the context's)");
-  command.flag("--rotate", flags->rotate, "Begin a rotation now; running replicas finish it");
-  command.flag("--wait", flags->wait, "Stay, and take the remaining steps, until the rotation is over");
-  command.flag("--out", flags->folder, "Write ca.crt, tls.crt and tls.key into this folder, and touch no cluster");
-  add_cluster_flags(command, flags->cluster);
-  command.run = [flags]() -> Result<Exit> {
-    TRY(flags->folder.empty() ? keep_in_cluster(*flags) : write_certificate_files(*flags));
-    return Exit::success;
-  };
+Result<Exit> run_certs(const CertsFlags& flags) {
+  TRY(flags.folder.empty() ? keep_in_cluster(flags) : write_certificate_files(flags));
+  return Exit::success;
 }
 
-const CommandRegistration certs_registration("certs", "Make and rotate the CA and the serving certificate",
-                                             define_certs);
+void define_certs(Command& command) {
+  CertsFlags& flags = command.runs(run_certs);
+  add_certificate_flags(command, flags.certificate);
+  command.flag("-n,--namespace", flags.namespace_name, "The Secret's namespace (default: the context's)");
+  command.flag("--rotate", flags.rotate, "Begin a rotation now; running replicas finish it");
+  command.flag("--wait", flags.wait, "Stay, and take the remaining steps, until the rotation is over");
+  command.flag("--out", flags.folder, "Write ca.crt, tls.crt and tls.key into this folder, and touch no cluster");
+  add_cluster_flags(command, flags.cluster);
+}
+
+const CommandRegistration certs_command("certs", "Make and rotate the CA and the serving certificate", define_certs);
 
 }  // namespace
 }  // namespace projectgate::cli

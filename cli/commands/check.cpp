@@ -44,11 +44,10 @@ Result<Exit> run_check(const CheckFlags& flags) {
 }
 
 void define_check(Command& command) {
-  const auto flags = std::make_shared<CheckFlags>();
-  add_request_flags(command, flags->request);
-  command.flag("-o,--output", flags->output, "Format of the results").one_of({"text", "json", "junit", "sarif"});
-  command.flag("manifests", flags->manifests, "Files, folders, or - for stdin").required();
-  command.run = [flags] { return run_check(*flags); };
+  CheckFlags& flags = command.runs(run_check);
+  add_request_flags(command, flags.request);
+  command.flag("-o,--output", flags.output, "Format of the results").one_of({"text", "json", "junit", "sarif"});
+  command.flag("manifests", flags.manifests, "Files, folders, or - for stdin").required();
 }
 
 const CommandRegistration check_command("check", "Give the webhook's verdict on manifests, offline", define_check);

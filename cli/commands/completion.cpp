@@ -1,4 +1,3 @@
-#include <memory>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -58,13 +57,10 @@ std::vector<Suggestion> argument_suggestions(const Command& command) {
 
 // `described` gives zsh's "word:help".
 std::string shell_array(const std::vector<Suggestion>& suggestions, bool described) {
-  std::vector<std::string> words;
-  words.reserve(suggestions.size());
-  for (const Suggestion& suggestion : suggestions) {
-    words.push_back(
-        shell_word(described && !suggestion.help.empty() ? suggestion.word + ":" + suggestion.help : suggestion.word));
-  }
-  return "(" + join(words, " ") + ")";
+  const auto word = [&](const Suggestion& each) {
+    return shell_word(described && !each.help.empty() ? each.word + ":" + each.help : each.word);
+  };
+  return "(" + join(suggestions, " ", word) + ")";
 }
 
 // For bash and zsh: turns $typed, $previous and $current into $suggestions. With none, the shell offers files.
@@ -172,12 +168,11 @@ Result<Exit> run_completion(const std::string& shell) {
 }
 
 void define_completion(Command& command) {
-  auto shell = std::make_shared<std::string>();
-  command.flag("shell", *shell, "The shell").required().one_of({"bash", "zsh", "fish"});
-  command.run = [shell] { return run_completion(*shell); };
+  std::string& shell = command.runs(run_completion);
+  command.flag("shell", shell, "The shell").required().one_of({"bash", "zsh", "fish"});
 }
 
-const CommandRegistration completion_registration("completion", "Print a shell completion script", define_completion);
+const CommandRegistration completion_command("completion", "Print a shell completion script", define_completion);
 
 }  // namespace
 }  // namespace projectgate::cli

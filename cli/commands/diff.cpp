@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/files.h"
+#include "base/process/process.h"
 #include "base/text.h"
 #include "cli/flags/diff_render_flags.h"
 #include "cli/flags/request_flags.h"
@@ -100,11 +101,10 @@ Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& pro
   diff::RemoteCall call = {
       .service = {flags.server}, .token_kind = flags.token_kind, .get_only = flags.access == "get"};
   if (!flags.server_ca_path.empty()) call.service.ca = TRY(read_file(flags.server_ca_path));
-  const char* argocd_token = std::getenv("ARGOCD_AUTH_TOKEN");
   if (!flags.token_path.empty()) {
     call.token = trim(TRY(read_file(flags.token_path)));
-  } else if (argocd_token != nullptr && flags.token_kind == "argocd") {
-    call.token = trim(argocd_token);
+  } else if (flags.token_kind == "argocd") {
+    call.token = trim(environment_value("ARGOCD_AUTH_TOKEN"));
   }
   return diff::preview_remotely(call, proposal);
 }
@@ -131,27 +131,26 @@ Result<Exit> run_diff(const DiffFlags& flags) {
 }
 
 void define_diff(Command& command) {
-  const auto flags = std::make_shared<DiffFlags>();
-  command.flag("--app", flags->app_path, "The proposed Application").required();
-  command.flag("--live", flags->live_path, "File or folder with the live Application (default: the cluster's)");
-  command.flag("--live-name", flags->live_name, "[NAMESPACE/]NAME of the live Application, if the proposal renames it");
-  command.flag("-p,--policy", flags->policy_paths, "File or folder of projects and policies (default: the cluster's)");
-  command.flag("--access", flags->access, "Which fields may change (default: by your own access; with --live, update)")
+  DiffFlags& flags = command.runs(run_diff);
+  command.flag("--app", flags.app_path, "The proposed Application").required();
+  command.flag("--live", flags.live_path, "File or folder with the live Application (default: the cluster's)");
+  command.flag("--live-name", flags.live_name, "[NAMESPACE/]NAME of the live Application, if the proposal renames it");
+  command.flag("-p,--policy", flags.policy_paths, "File or folder of projects and policies (default: the cluster's)");
+  command.flag("--access", flags.access, "Which fields may change (default: by your own access; with --live, update)")
       .one_of({"get", "update"});
-  command.flag("--recursive", flags->recursive, "Follow child Applications");
-  command.flag("--max-depth", flags->max_depth, "How many levels of children to follow");
-  command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json", "markdown"});
-  command.flag("--fail-on", flags->fail_on, "What gives exit 1").one_of({"change", "denial"});
-  command.flag("--server", flags->server, "URL of a diff service, which then does the work");
-  command.flag("--server-ca", flags->server_ca_path, "PEM file of the authority that signed the service's certificate");
-  command.flag("--token-file", flags->token_path, "File with the token for the service (default: $ARGOCD_AUTH_TOKEN)");
-  command.flag("--token-kind", flags->token_kind, "Who issued the token").one_of({"argocd", "kubernetes"});
-  add_actor_flags(command, flags->actor);
-  add_diff_render_flags(command, flags->render);
-  command.run = [flags] { return run_diff(*flags); };
+  command.flag("--recursive", flags.recursive, "Follow child Applications");
+  command.flag("--max-depth", flags.max_depth, "How many levels of children to follow");
+  command.flag("-o,--output", flags.output, "Output format").one_of({"text", "json", "markdown"});
+  command.flag("--fail-on", flags.fail_on, "What gives exit 1").one_of({"change", "denial"});
+  command.flag("--server", flags.server, "URL of a diff service, which then does the work");
+  command.flag("--server-ca", flags.server_ca_path, "PEM file of the authority that signed the service's certificate");
+  command.flag("--token-file", flags.token_path, "File with the token for the service (default: $ARGOCD_AUTH_TOKEN)");
+  command.flag("--token-kind", flags.token_kind, "Who issued the token").one_of({"argocd", "kubernetes"});
+  add_actor_flags(command, flags.actor);
+  add_diff_render_flags(command, flags.render);
 }
 
-const CommandRegistration diff_registration("diff", "Preview what a proposed Application would change", define_diff);
+const CommandRegistration diff_command("diff", "Preview what a proposed Application would change", define_diff);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -48,19 +48,18 @@ Result<Exit> run_diff_server(const DiffServerFlags& flags) {
 }
 
 void define_diff_server(Command& command) {
-  const auto flags = std::make_shared<DiffServerFlags>();
-  command.flag("--listen", flags->listen, "HOST:PORT for HTTPS");
-  command.flag("--ops-listen", flags->ops_listen, "HOST:PORT for /healthz and /readyz");
-  command.flag("--tls-cert", flags->certificate_path, "PEM file of the serving certificate").required();
-  command.flag("--tls-key", flags->key_path, "PEM file of its key").required();
-  command.flag("--argocd-server", flags->argocd_server, "URL of Argo CD's API (default: its Service in the cluster)");
-  command.flag("--argocd-ca", flags->argocd_ca_path, "PEM file to verify it with (default: Argo CD's own certificate)");
-  add_diff_render_flags(command, flags->render);
-  command.run = [flags] { return run_diff_server(*flags); };
+  DiffServerFlags& flags = command.runs(run_diff_server);
+  command.flag("--listen", flags.listen, "HOST:PORT for HTTPS");
+  command.flag("--ops-listen", flags.ops_listen, "HOST:PORT for /healthz and /readyz");
+  command.flag("--tls-cert", flags.certificate_path, "PEM file of the serving certificate").required();
+  command.flag("--tls-key", flags.key_path, "PEM file of its key").required();
+  command.flag("--argocd-server", flags.argocd_server, "URL of Argo CD's API (default: its Service in the cluster)");
+  command.flag("--argocd-ca", flags.argocd_ca_path, "PEM file to verify it with (default: Argo CD's own certificate)");
+  add_diff_render_flags(command, flags.render);
 }
 
-const CommandRegistration diff_server_registration("diff-server", "Answer `diff --server`, for callers with a token",
-                                                   define_diff_server);
+const CommandRegistration diff_server_command("diff-server", "Answer `diff --server`, for callers with a token",
+                                              define_diff_server);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -57,15 +57,14 @@ Result<Exit> run_eval(const EvalFlags& flags) {
 }
 
 void define_eval(Command& command) {
-  auto flags = std::make_shared<EvalFlags>();
-  command.flag("expression", flags->expression, "A jq expression, which may use the helpers and variables of rules")
+  EvalFlags& flags = command.runs(run_eval);
+  command.flag("expression", flags.expression, "A jq expression, which may use the helpers and variables of rules")
       .required();
-  command.flag("manifest", flags->path, "The file with the object, or - for stdin; without it, . is null");
-  add_request_flags(command, flags->request);
-  command.run = [flags] { return run_eval(*flags); };
+  command.flag("manifest", flags.path, "The file with the object, or - for stdin; without it, . is null");
+  add_request_flags(command, flags.request);
 }
 
-const CommandRegistration eval_registration("eval", "Try one jq expression on a manifest", define_eval);
+const CommandRegistration eval_command("eval", "Try one jq expression on a manifest", define_eval);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -46,12 +46,6 @@ void explain_values(const Validation& validation, const EntryTrace& trace, const
     print_explained(3, line);
 }
 
-std::string on_one_line(std::string_view jq) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(trim(jq), '\n')) lines.emplace_back(trim(line));
-  return join(lines, " ");
-}
-
 void explain_step(const EntryTrace::Step& step, const EntryTrace& trace, const ExplainedWrite& write) {
   const Validation& validation = *step.validation;
   const std::string rule = (validation.name.empty() ? "" : validation.name + ": ") + on_one_line(validation.jq);
@@ -89,9 +83,7 @@ void explain_entry(const EntryTrace& trace, const ExplainedWrite& write) {
 
 void explain_near_misses(const std::string& owner, const EntryLists& lists, const Request& request) {
   for (const ListKind list : all_list_kinds) {
-    const EntryList& entries = lists[list];
-    if (!entries) continue;
-    for (const Entry& entry : *entries) {
+    for (const Entry& entry : lists.entries(list)) {
       const std::string reason = lint::near_miss(entry, request);
       if (reason.empty()) continue;
       print_explained(
@@ -143,16 +135,14 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
 }
 
 void define_explain(Command& command) {
-  auto flags = std::make_shared<ExplainFlags>();
-  command.flag("manifest", flags->paths, "Files or folders of manifests, or - for stdin").required();
-  add_request_flags(command, flags->request);
-  command.flag("--attribute", flags->attribute,
-               "Work out the project as the webhook does, from the Applications in -p");
-  command.run = [flags] { return run_explain(*flags); };
+  ExplainFlags& flags = command.runs(run_explain);
+  command.flag("manifest", flags.paths, "Files or folders of manifests, or - for stdin").required();
+  add_request_flags(command, flags.request);
+  command.flag("--attribute", flags.attribute, "Work out the project as the webhook does, from the Applications in -p");
 }
 
-const CommandRegistration explain_registration("explain", "Show why a manifest gets its verdict, entry by entry",
-                                               define_explain);
+const CommandRegistration explain_command("explain", "Show why a manifest gets its verdict, entry by entry",
+                                          define_explain);
 
 }  // namespace
 }  // namespace projectgate::cli

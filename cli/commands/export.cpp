@@ -32,13 +32,12 @@ Result<Exit> run_export(const std::vector<std::string>& paths) {
 }
 
 void define_export(Command& command) {
-  auto paths = std::make_shared<std::vector<std::string>>();
-  command.flag("-p,--policy", *paths, "A file or folder of AppProjects, ProjectPolicies, Applications and argocd-cm")
+  std::vector<std::string>& paths = command.runs(run_export);
+  command.flag("-p,--policy", paths, "A file or folder of AppProjects, ProjectPolicies, Applications and argocd-cm")
       .required();
-  command.run = [paths] { return run_export(*paths); };
 }
 
-const CommandRegistration export_registration("export", "Print the objects that a stock Argo CD needs", define_export);
+const CommandRegistration export_command("export", "Print the objects that a stock Argo CD needs", define_export);
 
 }  // namespace
 }  // namespace projectgate::cli

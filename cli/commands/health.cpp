@@ -42,10 +42,9 @@ Result<Exit> run_health(const HealthFlags& flags) {
 }
 
 const CommandRegistration health_command("health", "Run an object's Lua health script", [](Command& command) {
-  auto flags = std::make_shared<HealthFlags>();
-  add_script_flags(command, flags->script);
-  command.flag("-n,--namespace", flags->namespace_name, "The namespace of KIND/NAME");
-  command.run = [flags] { return run_health(*flags); };
+  HealthFlags& flags = command.runs(run_health);
+  add_script_flags(command, flags.script);
+  command.flag("-n,--namespace", flags.namespace_name, "The namespace of KIND/NAME");
 });
 
 }  // namespace

@@ -97,21 +97,19 @@ Result<Exit> run_lint(const LintFlags& flags) {
 }
 
 void define_lint(Command& command) {
-  auto flags = std::make_shared<LintFlags>();
-  command.flag("-p,--policy", flags->policy_paths, "Files or folders of AppProjects and ProjectPolicies").required();
-  command.flag("--schema", flags->schema_paths, "Files or folders of the CRDs whose kinds the rules name");
-  command.flag("--cluster", flags->from_cluster,
-               "Take schemas from the cluster; implied by --kubeconfig and --context");
-  add_cluster_flags(command, flags->cluster);
-  add_argocd_namespace_flag(command, flags->gate.argocd_namespace);
-  command.flag("--own-namespace", flags->gate.own_namespace, "projectgate's namespace");
-  command.flag("--strict", flags->strict, "Exit 1 on warnings too");
-  command.flag("-o,--output", flags->output, "Output format").one_of({"text", "json"});
-  command.run = [flags] { return run_lint(*flags); };
+  LintFlags& flags = command.runs(run_lint);
+  command.flag("-p,--policy", flags.policy_paths, "Files or folders of AppProjects and ProjectPolicies").required();
+  command.flag("--schema", flags.schema_paths, "Files or folders of the CRDs whose kinds the rules name");
+  command.flag("--cluster", flags.from_cluster, "Take schemas from the cluster; implied by --kubeconfig and --context");
+  add_cluster_flags(command, flags.cluster);
+  add_argocd_namespace_flag(command, flags.gate.argocd_namespace);
+  command.flag("--own-namespace", flags.gate.own_namespace, "projectgate's namespace");
+  command.flag("--strict", flags.strict, "Exit 1 on warnings too");
+  command.flag("-o,--output", flags.output, "Output format").one_of({"text", "json"});
 }
 
-const CommandRegistration lint_registration("lint", "Find rules that cannot work, or may not do what they seem to",
-                                            define_lint);
+const CommandRegistration lint_command("lint", "Find rules that cannot work, or may not do what they seem to",
+                                       define_lint);
 
 }  // namespace
 }  // namespace projectgate::cli

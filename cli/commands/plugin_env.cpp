@@ -1,4 +1,3 @@
-#include <cstdlib>
 
 #include "base/process/process.h"
 #include "base/process/spawn.h"
@@ -16,14 +15,9 @@ struct PluginEnvFlags {
   std::vector<std::string> command;
 };
 
-std::string argocd_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // The webhook has seen the Application, but not what .argocd-source.yaml adds to it, so all is authorised again here.
 Result<secrets::Resolver> resolver_for_plugin(const PluginEnvFlags& flags) {
-  const std::string project = argocd_variable("ARGOCD_APP_PROJECT_NAME");
+  const std::string project = environment_value("ARGOCD_APP_PROJECT_NAME");
   if (project.empty()) {
     return fail(
         "ARGOCD_APP_PROJECT_NAME is not set, so no reference can be authorised; use plugin-env in a plugin's "
@@ -31,7 +25,7 @@ Result<secrets::Resolver> resolver_for_plugin(const PluginEnvFlags& flags) {
   }
   const kube::Client client = TRY(connect(flags.cluster));
   return secrets::Resolver(client, TRY(secrets::fetch_grants(client, project, flags.gate)),
-                           argocd_variable("ARGOCD_APP_NAMESPACE"));
+                           environment_value("ARGOCD_APP_NAMESPACE"));
 }
 
 Result<Exit> run_plugin_env(const PluginEnvFlags& flags) {
@@ -49,7 +43,7 @@ Result<Exit> run_plugin_env(const PluginEnvFlags& flags) {
     const auto resolve = [&](std::string_view reference) -> Result<std::optional<std::string>> {
       return TRY(connected())->resolve_key(reference);
     };
-    helm = TRY(secrets::helm_arguments(argocd_variable("ARGOCD_APP_PARAMETERS"), resolve));
+    helm = TRY(secrets::helm_arguments(environment_value("ARGOCD_APP_PARAMETERS"), resolve));
   }
   std::vector<std::string> arguments = flags.command;
   arguments.insert(arguments.end(), helm.arguments.begin(), helm.arguments.end());
@@ -58,14 +52,13 @@ Result<Exit> run_plugin_env(const PluginEnvFlags& flags) {
 }
 
 void define_plugin_env(Command& command) {
-  const auto flags = std::make_shared<PluginEnvFlags>();
-  add_cluster_flags(command, flags->cluster);
-  command.flag("--argocd-namespace", flags->gate.argocd_namespace,
+  PluginEnvFlags& flags = command.runs(run_plugin_env);
+  add_cluster_flags(command, flags.cluster);
+  command.flag("--argocd-namespace", flags.gate.argocd_namespace,
                "Where the ProjectPolicies are; its Secrets are never readable");
-  command.flag("--own-namespace", flags->gate.own_namespace, "Where the webhook runs; its Secrets are never readable");
-  command.flag("--helm", flags->helm, "Add the Application's helm-parameters and helm-value-files to a helm command");
-  command.flag("command", flags->command, "The plugin's command, after --").required();
-  command.run = [flags] { return run_plugin_env(*flags); };
+  command.flag("--own-namespace", flags.gate.own_namespace, "Where the webhook runs; its Secrets are never readable");
+  command.flag("--helm", flags.helm, "Add the Application's helm-parameters and helm-value-files to a helm command");
+  command.flag("command", flags.command, "The plugin's command, after --").required();
 }
 
 const CommandRegistration plugin_env_command("plugin-env",

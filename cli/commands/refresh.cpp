@@ -27,16 +27,15 @@ Result<Exit> run_refresh(const RefreshFlags& flags) {
 }
 
 void define_refresh(Command& command) {
-  const auto flags = std::make_shared<RefreshFlags>();
-  secrets::RefresherOptions& options = flags->refresher;
-  add_cluster_flags(command, flags->cluster);
+  RefreshFlags& flags = command.runs(run_refresh);
+  secrets::RefresherOptions& options = flags.refresher;
+  add_cluster_flags(command, flags.cluster);
   command.flag("-n,--namespace", options.namespaces, "Where to watch Secrets and ConfigMaps; repeats, or * for all")
       .required();
   command.flag("--argocd-namespace", options.gate.argocd_namespace, "Where the ProjectPolicies are");
   command.flag("--own-namespace", options.gate.own_namespace, "Where --state is kept").required();
   command.flag("--state", options.state_name, "The ConfigMap that remembers what has been refreshed");
-  command.flag("--ops-listen", flags->ops_address, "HOST:PORT of /healthz and /readyz");
-  command.run = [flags] { return run_refresh(*flags); };
+  command.flag("--ops-listen", flags.ops_address, "HOST:PORT of /healthz and /readyz");
 }
 
 const CommandRegistration refresh_command(

@@ -72,22 +72,22 @@ Result<std::unique_ptr<webhook::Source>> start_source(const ServeFlags& flags, c
   return webhook::start_file_source(flags.policy_paths, context);
 }
 
-void define_serve(Command& command) {
-  auto flags = std::make_shared<ServeFlags>();
-  command.flag("-p,--policy", flags->policy_paths,
-               "Files or folders of AppProjects, ProjectPolicies and Applications; default: watch the cluster");
-  add_server_flags(command, *flags);
-  add_gate_flags(command, *flags);
-  add_serve_cluster_flags(command, flags->watching);
-  command.run = [flags]() -> Result<Exit> {
-    const webhook::ServiceOptions options = TRY(service_options(*flags));
-    const auto start = [&](const webhook::SourceContext& context) { return start_source(*flags, context); };
-    TRY(webhook::serve(options, start));
-    return Exit::success;
-  };
+Result<Exit> run_serve(const ServeFlags& flags) {
+  const webhook::ServiceOptions options = TRY(service_options(flags));
+  TRY(webhook::serve(options, [&](const webhook::SourceContext& context) { return start_source(flags, context); }));
+  return Exit::success;
 }
 
-const CommandRegistration serve_registration("serve", "Run the admission webhook", define_serve);
+void define_serve(Command& command) {
+  ServeFlags& flags = command.runs(run_serve);
+  command.flag("-p,--policy", flags.policy_paths,
+               "Files or folders of AppProjects, ProjectPolicies and Applications; default: watch the cluster");
+  add_server_flags(command, flags);
+  add_gate_flags(command, flags);
+  add_serve_cluster_flags(command, flags.watching);
+}
+
+const CommandRegistration serve_command("serve", "Run the admission webhook", define_serve);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -153,21 +153,20 @@ Result<Exit> run_test(const TestFlags& flags) {
 }
 
 void define_test(Command& command) {
-  auto flags = std::make_shared<TestFlags>();
-  command.flag("suite", flags->paths, "Suites, or folders of *.test.yaml, health_test.yaml and action_test.yaml")
+  TestFlags& flags = command.runs(run_test);
+  command.flag("suite", flags.paths, "Suites, or folders of *.test.yaml, health_test.yaml and action_test.yaml")
       .required();
-  command.flag("-o,--output", flags->output, "The output format").one_of({"text", "json", "junit"});
-  command.flag("--strict", flags->strict, "Also fail if a rule is untested");
-  command.flag("--customizations", flags->scripts.customizations, "Script tests: a resource_customizations folder");
-  command.flag("--config", flags->scripts.config, "Script tests: an argocd-cm with scripts");
-  command.flag("--lua-allow-openlib", flags->scripts.open_libraries, "Script tests: a further Lua library to open")
+  command.flag("-o,--output", flags.output, "The output format").one_of({"text", "json", "junit"});
+  command.flag("--strict", flags.strict, "Also fail if a rule is untested");
+  command.flag("--customizations", flags.scripts.customizations, "Script tests: a resource_customizations folder");
+  command.flag("--config", flags.scripts.config, "Script tests: an argocd-cm with scripts");
+  command.flag("--lua-allow-openlib", flags.scripts.open_libraries, "Script tests: a further Lua library to open")
       .one_of(lua::safe_libraries());
-  command.flag("--now", flags->now, "Script tests: the time that scripts see");
-  command.flag("--mask", flags->scripts.masks, "Script tests: a JSON pointer to a field that is not compared");
-  command.run = [flags] { return run_test(*flags); };
+  command.flag("--now", flags.now, "Script tests: the time that scripts see");
+  command.flag("--mask", flags.scripts.masks, "Script tests: a JSON pointer to a field that is not compared");
 }
 
-const CommandRegistration test_registration("test", "Run suites that test policies and scripts", define_test);
+const CommandRegistration test_command("test", "Run suites that test policies and scripts", define_test);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -1,7 +1,6 @@
 #include "cli/flags/diff_render_flags.h"
 
-#include <cstdlib>
-
+#include "base/process/process.h"
 #include "base/text.h"
 #include "cli/flags/request_flags.h"
 #include "diff/render/plugin.h"
@@ -11,8 +10,7 @@ namespace {
 
 Result<std::string> default_clone_cache() {
   for (const auto& [variable, rest] : {std::pair("XDG_CACHE_HOME", ""), std::pair("HOME", "/.cache")}) {
-    const char* folder = std::getenv(variable);
-    if (folder != nullptr && *folder != '\0') return fmt::format("{}{}/projectgate", folder, rest);
+    if (const std::string folder = environment_value(variable); !folder.empty()) return folder + rest + "/projectgate";
   }
   return fail("HOME is not set, so there is no place for clones; give --cache-dir");
 }

@@ -4,8 +4,8 @@
 
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/process/process.h"
 #include "base/text.h"
 
 namespace projectgate::cli {
@@ -15,16 +15,11 @@ void print_diagnostic(std::string_view label, std::string_view message) {
   std::fputs(fmt::format("{}: {}\n", label, printable(message)).c_str(), stderr);
 }
 
-bool wants_colour() {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0');
-}
-
 }  // namespace
 
 std::string paint(Colour colour, std::string_view text) {
   constexpr std::array codes = {31, 32, 33, 36, 2, 1};
-  static const bool coloured = wants_colour();
+  static const bool coloured = isatty(STDOUT_FILENO) != 0 && environment_value("NO_COLOR").empty();
   return coloured ? fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(colour)], text) : std::string(text);
 }
 

@@ -1,7 +1,6 @@
 #include "diff/fetch/repository.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "base/contains.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cstdint>
 #include <tuple>
 #include <vector>
@@ -28,19 +27,13 @@ struct Bound {
   Version version;
 };
 
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<Version> parse_version(std::string_view text) {
   if (text.starts_with('v')) text.remove_prefix(1);
   text = text.substr(0, text.find('+'));
   Version version;
   if (const auto dash = text.find('-'); dash != std::string_view::npos) {
     for (const auto part : split(text.substr(dash + 1), '.')) {
-      const auto number = whole_number(part);
+      const auto number = parse_number<std::uint64_t>(part);
       version.pre_release.emplace_back(!number, number.value_or(0), part);
     }
     text = text.substr(0, dash);
@@ -48,7 +41,7 @@ std::optional<Version> parse_version(std::string_view text) {
   const auto parts = split(text, '.');
   if (text.empty() || parts.size() > version.numbers.size()) return std::nullopt;
   for (const auto part : parts) {
-    const auto number = whole_number(part);
+    const auto number = parse_number<std::uint64_t>(part);
     if (!number && part != "*" && part != "x" && part != "X") return std::nullopt;
     version.has_wildcard = version.has_wildcard || !number;
     if (number && !version.has_wildcard) version.numbers.at(version.given++) = *number;

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "base/files.h"
 #include "base/limits.h"

@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/contains.h"
-#include "base/text.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
 #include "diff/render/renderers.h"

@@ -9,9 +9,7 @@ namespace {
 std::vector<std::string_view> rule_names(const Policy& policy) {
   std::vector<std::string_view> names(policy.use.begin(), policy.use.end());
   for (const ListKind list : all_list_kinds) {
-    const EntryList& entries = policy.lists[list];
-    if (!entries) continue;
-    for (const Entry& entry : *entries) {
+    for (const Entry& entry : policy.lists.entries(list)) {
       names.emplace_back(entry.rule_set);
       for (const auto& validation : entry.validations) names.emplace_back(validation.name);
     }

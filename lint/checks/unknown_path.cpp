@@ -64,7 +64,7 @@ std::string path_fix(const Inferred& owner, const std::string& name) {
   if (path.empty()) path = found_below(owner, name);
   if (!path.empty()) return fmt::format("did you mean `{}`?", path);
   if (names.empty()) return fmt::format("{} has no fields", owner.quoted());
-  return "the fields there are " + shortened(join(std::vector<std::string>(names.begin(), names.end()), ", "), 200);
+  return "the fields there are " + shortened(join(names, ", "), 200);
 }
 
 std::string kinds_of(const RuleUnderCheck& rule) {

@@ -130,10 +130,8 @@ Result<Script> find_action_script(const Catalog& catalog, const Json& object, co
     return fail("{} has no action {}, nor any other; give scripts with --config or --customizations", key,
                 json_quoted(name));
   }
-  std::vector<std::string> names;
-  names.reserve(scripts.size());
-  for (const auto& [known, script] : scripts) names.push_back(known);
-  return fail("{} has no action {}; it has {}", key, json_quoted(name), join(names, ", "));
+  return fail("{} has no action {}; it has {}", key, json_quoted(name),
+              join(scripts, ", ", [](const auto& named) { return named.first; }));
 }
 
 }  // namespace projectgate::lua

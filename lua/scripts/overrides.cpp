@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "lua/scripts/go_fields.h"
 
 namespace projectgate::lua {

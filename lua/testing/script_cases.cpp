@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "lua/actions/action.h"

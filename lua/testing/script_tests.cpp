@@ -2,11 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <array>
 
 #include "base/json/document.h"
-#include "base/text.h"
 #include "lua/scripts/go_fields.h"
 #include "lua/testing/script_cases.h"
 

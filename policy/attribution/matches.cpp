@@ -27,9 +27,8 @@ bool source_namespace_matches(const std::string& pattern, const std::string& nam
 // As a stock Argo CD reads a list: it knows names on cluster-scoped kinds only, and no other condition. A blacklist
 // entry with such a condition must be absent from the AppProject that it sees.
 bool argocd_list_selects(const Project& project, ListKind list, const ObjectKey& key) {
-  const EntryList& entries = project.lists[list];
-  if (!entries) return list == ListKind::namespace_whitelist;
-  return std::any_of(entries->begin(), entries->end(), [&](const Entry& entry) {
+  if (!project.lists[list]) return list == ListKind::namespace_whitelist;
+  return std::ranges::any_of(project.lists.entries(list), [&](const Entry& entry) {
     if (is_blacklist(list) && entry.extended) return false;
     return name_glob_matches(entry.group, key.group) && name_glob_matches(entry.kind, key.kind) &&
            (entry.name.empty() || !key.namespace_name.empty() || name_glob_matches(entry.name, key.name));

@@ -33,10 +33,10 @@ std::string destination_denial(const Project& project, const Cluster& cluster, c
 // An entry that is enforced must not be switched off by a fault in a policy that otherwise only warns.
 Mode strictest_mode(const Policy* policy) {
   static_assert(Mode::enforce < Mode::warn && Mode::warn < Mode::audit);
-  Mode strictest = mode_of(policy);
+  if (policy == nullptr) return Mode::enforce;
+  Mode strictest = policy->mode;
   for (const ListKind list : all_list_kinds) {
-    if (policy == nullptr || !policy->lists[list]) continue;
-    for (const Entry& entry : *policy->lists[list]) strictest = std::min(strictest, mode_of(policy, &entry));
+    for (const Entry& entry : policy->lists.entries(list)) strictest = std::min(strictest, mode_of(policy, &entry));
   }
   return strictest;
 }

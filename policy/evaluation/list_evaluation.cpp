@@ -25,7 +25,7 @@ const Exception* find_exception(const Request& request, const ListUse& use, cons
   return nullptr;
 }
 
-void select_from(const Request& request, const std::vector<Entry>& entries, ListUse& use) {
+void select_from(const Request& request, std::span<const Entry> entries, ListUse& use) {
   for (const Entry& entry : entries) {
     const bool applies = applies_to(entry, request.operation);
     if ((!applies && !is_whitelist(use.list)) || !selects(entry, request)) continue;
@@ -108,7 +108,7 @@ void select_entries(const Request& request, const Candidate& candidate, const Pr
     // The one absent list that sets a limit: an AppProject allows no cluster-scoped kind unless it says so.
     if (!lists[list] && !(list == ListKind::cluster_whitelist && policy == nullptr)) continue;
     ListUse& use = uses.emplace_back(ListUse{&candidate, &project, policy, list});
-    if (lists[list]) select_from(request, *lists[list], use);
+    select_from(request, lists.entries(list), use);
   }
 }
 

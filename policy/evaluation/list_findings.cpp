@@ -7,14 +7,8 @@
 namespace projectgate {
 namespace {
 
-std::string qualified_kind(const Request& request) {
-  return request.group.empty() ? request.kind : fmt::format("{}.{}", request.kind, request.group);
-}
-
 std::string rule_excerpt(const Validation& validation) {
-  std::string excerpt;
-  for (const std::string_view line : split(trim(validation.jq), '\n')) excerpt.append(trim(line)) += ' ';
-  return shortened(trim(excerpt), 160);
+  return shortened(on_one_line(validation.jq), 160);
 }
 
 class FindingList {
@@ -74,13 +68,15 @@ class FindingList {
   void add_unlisted(const ListUse& use) {
     const std::string place = request_.namespace_name.empty() ? "" : " in the namespace " + request_.namespace_name;
     add(use, nullptr, std::string(name_of(use.list)), Outcome::fail,
-        fmt::format("no entry of {} allows this {}{}", name_of(use.list), qualified_kind(request_), place),
+        fmt::format("no entry of {} allows this {}{}", name_of(use.list), qualified_kind(request_.group, request_.kind),
+                    place),
         use.policy != nullptr ? use.policy->where : use.project->where);
   }
 
   // Every validation was true, so the finding names the last of those with a message, or else with a name.
   void add_blacklisted(const ListUse& use, const EntryTrace& trace) {
-    const std::string denial = fmt::format("{} denies this {}", name_of(use.list), qualified_kind(request_));
+    const std::string denial =
+        fmt::format("{} denies this {}", name_of(use.list), qualified_kind(request_.group, request_.kind));
     const auto detail = [](const Validation& validation) {
       return (validation.message.empty() && validation.message_jq.empty() ? 0 : 2) + (validation.name.empty() ? 0 : 1);
     };

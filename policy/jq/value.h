@@ -5,7 +5,6 @@ extern "C" {
 }
 
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/json/packed.h"

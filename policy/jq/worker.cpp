@@ -4,7 +4,6 @@ extern "C" {
 #include <jq.h>
 }
 
-#include <array>
 #include <memory>
 #include <unordered_map>
 

@@ -1,6 +1,7 @@
 #include "policy/model/entry.h"
 
 #include "base/contains.h"
+#include "base/text.h"
 #include "policy/model/glob.h"
 
 namespace projectgate {
@@ -22,10 +23,7 @@ std::string_view name_of(Mode mode) {
 }
 
 std::optional<Mode> parse_mode(std::string_view name) {
-  for (std::size_t i = 0; i < mode_names.size(); ++i) {
-    if (name == mode_names[i]) return static_cast<Mode>(i);
-  }
-  return std::nullopt;
+  return parse_name<Mode>(mode_names, name);
 }
 
 std::string_view name_of(ListKind list) {

@@ -73,6 +73,9 @@ std::string_view name_of(ListKind list);
 constexpr bool is_whitelist(ListKind list) {
   return list == ListKind::cluster_whitelist || list == ListKind::namespace_whitelist;
 }
+constexpr bool is_cluster_list(ListKind list) {
+  return list == ListKind::cluster_whitelist || list == ListKind::cluster_blacklist;
+}
 constexpr bool is_blacklist(ListKind list) {
   return list == ListKind::cluster_blacklist || list == ListKind::namespace_blacklist;
 }
@@ -84,6 +87,11 @@ class EntryLists {
  public:
   EntryList& operator[](ListKind list) { return lists_[static_cast<std::size_t>(list)]; }
   const EntryList& operator[](ListKind list) const { return lists_[static_cast<std::size_t>(list)]; }
+
+  // None, if the list is absent.
+  std::span<const Entry> entries(ListKind list) const {
+    return (*this)[list] ? *(*this)[list] : std::span<const Entry>();
+  }
 
  private:
   std::array<EntryList, all_list_kinds.size()> lists_;

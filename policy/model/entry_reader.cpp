@@ -11,10 +11,6 @@ constexpr std::array validation_keys = {"jq"sv, "name"sv, "message"sv, "messageJ
 constexpr std::array entry_keys = {"group"sv,      "kind"sv, "name"sv,       "namespace"sv,
                                    "operations"sv, "mode"sv, "validation"sv, "filters"sv};
 
-bool is_cluster_list(ListKind list) {
-  return list == ListKind::cluster_whitelist || list == ListKind::cluster_blacklist;
-}
-
 std::vector<Validation> read_validations(const Field& entry) {
   if (entry["validation"].is_written() && entry["filters"].is_written()) {
     entry["filters"].report("invalid-field", "is the older spelling of validation; put every rule under one of them");

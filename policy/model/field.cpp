@@ -86,8 +86,7 @@ bool Field::expect_keys(std::span<const std::string_view> known) const {
   for (const std::string& key : keys()) {
     if (contains(known, key)) continue;
     const std::string closest = closest_word(key, known);
-    const std::vector<std::string> names(known.begin(), known.end());
-    (*this)[key].report("unknown-field", closest.empty() ? "unknown field; the fields here are " + join(names, ", ")
+    (*this)[key].report("unknown-field", closest.empty() ? "unknown field; the fields here are " + join(known, ", ")
                                                          : fmt::format("unknown field; did you mean {}?", closest));
   }
   return value_->is_object();

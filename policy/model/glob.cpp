@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <string>
 
 namespace projectgate {
 namespace {
@@ -161,6 +160,10 @@ bool glob_matches(std::string_view pattern, std::string_view text, Dialect diale
 
 bool name_glob_matches(std::string_view pattern, std::string_view text) {
   return glob_matches(pattern, text, {false, '/'});
+}
+
+bool any_glob_matches(std::span<const std::string> patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return name_glob_matches(pattern, text); });
 }
 
 bool name_glob_is_valid(std::string_view pattern) {

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 #include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/entry_reader.h"
@@ -84,10 +82,8 @@ void add_rule_set(const std::string& name, const Field& request, Json& params, P
   if (contains(policy.use, name)) return;
   const Document* set = find_rule_set(name);
   if (set == nullptr) {
-    const std::vector<std::string_view> names = rule_set_names();
-    const std::vector<std::string> listed(names.begin(), names.end());
     return request.report("invalid-field", fmt::format("there is no rule set {}; the sets are {}", json_quoted(name),
-                                                       join(listed, ", ")));
+                                                       join(rule_set_names(), ", ")));
   }
   policy.use.push_back(name);
   const Field spec = Field(*set, policy.problems)["spec"];
@@ -151,8 +147,7 @@ Policy read_policy(const Document& document) {
 }
 
 bool covers(const Policy& policy, std::string_view project) {
-  return std::ranges::any_of(policy.projects,
-                             [&](const std::string& glob) { return name_glob_matches(glob, project); });
+  return any_glob_matches(policy.projects, project);
 }
 
 }  // namespace projectgate

@@ -110,8 +110,7 @@ Project read_project(const Document& document) {
 
 bool has_inline_rules(const Project& project) {
   return std::ranges::any_of(all_list_kinds, [&](ListKind list) {
-    const EntryList& entries = project.lists[list];
-    return entries && std::any_of(entries->begin(), entries->end(), [](const Entry& entry) { return entry.extended; });
+    return std::ranges::any_of(project.lists.entries(list), &Entry::extended);
   });
 }
 

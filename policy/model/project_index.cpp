@@ -69,9 +69,9 @@ void append_all(std::vector<T>& to, const std::vector<T>& from) {
 void merge_global_project(const Project& global, Project& project) {
   for (const ListKind list : all_list_kinds) {
     // As in Argo CD, a global project's empty list leaves an absent one absent.
-    if (!global.lists[list] || global.lists[list]->empty()) continue;
+    if (global.lists.entries(list).empty()) continue;
     if (!project.lists[list]) project.lists[list].emplace();
-    for (Entry entry : *global.lists[list]) {
+    for (Entry entry : global.lists.entries(list)) {
       entry.field.insert(0, global.name + ":");
       for (Validation& validation : entry.validations) validation.field.insert(0, global.name + ":");
       project.lists[list]->push_back(std::move(entry));
@@ -102,8 +102,7 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
 
   std::map<std::string, Project> globals;
   for (const GlobalProject& global : settings.global_projects) {
-    const auto is_named = [&](const Project& project) { return project.name == global.name; };
-    const auto found = std::ranges::find_if(projects, is_named);
+    const auto found = std::ranges::find(projects, global.name, &Project::name);
     if (found != projects.end()) globals.emplace(global.name, *found);
   }
   for (Project& project : projects) {

@@ -6,10 +6,8 @@ namespace projectgate {
 
 Result<void> refuse_problems(std::span<const Problem> problems) {
   if (problems.empty()) return {};
-  std::vector<std::string> lines;
-  lines.reserve(problems.size());
-  for (const Problem& problem : problems) lines.push_back(printable(describe(Error{problem.message, problem.where})));
-  return fail("{}", join(lines, "\n"));
+  const auto line = [](const Problem& problem) { return printable(describe(Error{problem.message, problem.where})); };
+  return fail("{}", join(problems, "\n", line));
 }
 
 }  // namespace projectgate

@@ -23,9 +23,7 @@ void set_unless_empty(Json& object, const char* key, const std::string& text) {
 
 Json stock_entry(const Entry& entry, ListKind list) {
   Json json = {{"group", entry.group}, {"kind", entry.kind}};
-  if (list == ListKind::cluster_whitelist || list == ListKind::cluster_blacklist) {
-    set_unless_empty(json, "name", entry.name);
-  }
+  if (is_cluster_list(list)) set_unless_empty(json, "name", entry.name);
   return json;
 }
 
@@ -49,7 +47,7 @@ Json full_entry(const Entry& entry) {
 }
 
 // Argo CD would read a conditional blacklist entry as a blanket one, so only a whitelist keeps such entries.
-Json stock_list(const std::vector<Entry>& entries, ListKind list) {
+Json stock_list(std::span<const Entry> entries, ListKind list) {
   Json json = Json::array();
   for (const Entry& entry : entries) {
     if (entry.extended && is_blacklist(list)) continue;
@@ -63,7 +61,7 @@ Json stock_list(const std::vector<Entry>& entries, ListKind list) {
 Json narrowing_list(const std::vector<Entry>& entries, ListKind list) {
   // argocd-server rewrites `[]`, which denies all, as an absent list, which here allows all.
   if (list == ListKind::namespace_whitelist && entries.empty()) return Json::array();
-  if (std::ranges::none_of(entries, [](const Entry& entry) { return entry.extended; })) return nullptr;
+  if (std::ranges::none_of(entries, &Entry::extended)) return nullptr;
   Json json = Json::array();
   for (const Entry& entry : entries) {
     // Argo CD takes a malformed glob to match nothing, but a policy refuses one.
@@ -77,11 +75,9 @@ Json narrowing_list(const std::vector<Entry>& entries, ListKind list) {
 Json stock_project(const Document& source, const Project& project) {
   Json json = source.value();
   for (const ListKind list : exported_lists) {
-    const EntryList& entries = project.lists[list];
-    if (!entries) continue;
-    if (std::none_of(entries->begin(), entries->end(), [](const Entry& entry) { return entry.extended; })) continue;
+    if (std::ranges::none_of(project.lists.entries(list), &Entry::extended)) continue;
     const std::string key(name_of(list));
-    json["spec"][key] = stock_list(*entries, list);
+    json["spec"][key] = stock_list(project.lists.entries(list), list);
     if (json["spec"][key].empty()) json["spec"].erase(key);
   }
   if (value_at(json, {"metadata", "annotations"}).is_object()) {
@@ -175,8 +171,7 @@ std::vector<Error> inline_rule_warnings(const Project& project) {
   std::vector<Error> warnings;
   bool explained = project.inline_rules_required;
   for (const ListKind list : all_list_kinds) {
-    if (!project.lists[list]) continue;
-    for (const Entry& entry : *project.lists[list]) {
+    for (const Entry& entry : project.lists.entries(list)) {
       if (!entry.extended || !entry.field.starts_with("spec.")) continue;
       if (is_blacklist(list)) {
         warnings.push_back({fmt::format("{}: Argo CD reads this entry without its conditions, and denies every {}; "
