@@ -17,10 +17,11 @@ constexpr std::size_t rule_text = 64 * kib;
 constexpr std::size_t alias_growth = 16;
 constexpr std::size_t alias_expansion = 8 * mib;
 
-// One project's CPU time for one write. Once the write has taken `jq_write_time`, each further project gets the least.
-constexpr std::chrono::milliseconds jq_time{250};
-constexpr std::chrono::milliseconds jq_write_time{1000};
-constexpr std::chrono::milliseconds least_jq_time{25};
+// After this long, a write starts no further project's rules: at all, and unless they can change its verdict.
+constexpr std::chrono::seconds write_time{4};
+constexpr std::chrono::seconds settled_write_time{1};
+constexpr std::chrono::milliseconds jq_time{250};  // of CPU, for one project on one write
+constexpr std::chrono::milliseconds least_message_time{25};
 constexpr std::size_t jq_memory = 256 * mib;
 constexpr std::chrono::milliseconds jq_compile_time{5000};
 // How many of one project's requests may wait for a worker, and for how long.

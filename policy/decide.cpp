@@ -24,87 +24,97 @@ std::vector<ProjectApplications> by_project(const std::vector<Candidate>& applic
   return projects;
 }
 
-// Each project has a budget of its own, which no other can use up. Budgets shrink as the write grows old, so that many
-// slow projects cannot take it past the webhook's timeout.
-class WriteClock {
- public:
-  JqBudget next_budget(std::string_view tenant) const {
-    const auto left = std::chrono::duration_cast<std::chrono::milliseconds>(end_ - std::chrono::steady_clock::now());
-    return {std::clamp(left, limits::least_jq_time, limits::jq_time), tenant};
-  }
-
- private:
-  std::chrono::steady_clock::time_point end_ =
-      std::chrono::steady_clock::now() + limits::jq_write_time * instrumentation_slowdown;
-};
-
 bool denies(const Finding& finding) {
   return finding.mode == Mode::enforce;
 }
 
-// The first of a project's Applications that has no finding for which `counts` is true, or null.
-const Candidate* first_without(bool (*counts)(const Finding&), const ProjectApplications& applications,
-                               const std::vector<Finding>& findings) {
-  std::set<std::string_view> concerned;
-  for (const Finding& finding : findings) {
-    if (counts(finding)) concerned.insert(finding.app);
-  }
-  if (concerned.contains("")) return nullptr;  // it concerns them all
-  const auto found =
-      std::ranges::find_if(applications, [&](const Candidate* each) { return !concerned.contains(each->app); });
-  return found != applications.end() ? *found : nullptr;
+// A rule that errs refutes no claim, or it would cost an owner its object.
+bool refutes_claim(const Finding& finding) {
+  return denies(finding) && finding.outcome == Outcome::fail;
 }
 
-void add_candidates_findings(const Request& request, const Attribution& attribution, const Snapshot& snapshot,
-                             const WriteClock& clock, Verdict& verdict) {
-  for (const ProjectApplications& applications : by_project(attribution.candidates)) {
-    Evaluation evaluation =
-        evaluate(request, applications, snapshot,
-                 {.budget = clock.next_budget(applications[0]->project), .adopts = attribution.adopts});
-    const Candidate* passing =
-        attribution.one_candidate_suffices ? first_without(denies, applications, evaluation.findings) : nullptr;
-    if (passing != nullptr) {
-      std::erase_if(evaluation.findings,
-                    [&](const Finding& each) { return !each.app.empty() && each.app != passing->app; });
-      verdict = {
-          .findings = std::move(evaluation.findings), .trace = std::move(evaluation.trace), .allowed_for = passing};
+// Gives a test of whether an Application has a finding that `counts`. One that names no Application is against all.
+auto has_finding(const Evaluation& evaluation, bool (*counts)(const Finding&)) {
+  std::set<std::string> apps;
+  for (const Finding& finding : evaluation.findings) {
+    if (counts(finding)) apps.insert(finding.app);
+  }
+  return [apps = std::move(apps)](const Candidate* each) { return apps.contains("") || apps.contains(each->app); };
+}
+
+// Gathers the findings on one write.
+struct Decision {
+  const Request& request;
+  const Attribution& attribution;
+  const Snapshot& snapshot;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  Verdict verdict = {};
+
+  // Each project gets a whole budget, until slow projects would take the write past the webhook's timeout.
+  JqBudget budget_for(std::string_view project, bool can_change_verdict) const {
+    const auto cutoff = can_change_verdict ? limits::write_time : limits::settled_write_time;
+    const bool is_late = std::chrono::steady_clock::now() - started > cutoff * instrumentation_slowdown;
+    return {is_late ? std::chrono::milliseconds(0) : limits::jq_time, project};
+  }
+
+  void add_findings(const Request& write, const std::vector<ProjectApplications>& projects, Rules rules) {
+    const bool seeks_one = attribution.one_candidate_suffices && rules != Rules::advisory;
+    for (const ProjectApplications& applications : projects) {
+      const bool is_open = rules != Rules::advisory && (seeks_one || std::ranges::none_of(verdict.findings, denies));
+      Evaluation evaluation = evaluate(write, applications, snapshot,
+                                       {budget_for(applications[0]->project, is_open), rules, attribution.adopts});
+      const auto passing = std::ranges::find_if_not(applications, has_finding(evaluation, denies));
+      if (seeks_one && passing != applications.end()) {
+        std::erase_if(evaluation.findings,
+                      [&](const Finding& each) { return !each.app.empty() && each.app != (*passing)->app; });
+        verdict = {
+            .findings = std::move(evaluation.findings), .trace = std::move(evaluation.trace), .allowed_for = *passing};
+        return;
+      }
+      std::ranges::move(evaluation.findings, std::back_inserter(verdict.findings));
+      std::ranges::move(evaluation.trace, std::back_inserter(verdict.trace));
+    }
+  }
+
+  void judge_candidates(const std::vector<ProjectApplications>& projects, Rules rules) {
+    add_findings(request, projects, rules);
+    // Deleting one of these deletes all that it holds, so a tenant may delete only what it may write.
+    if (request.operation == Operation::remove && (request.key().is_crd() || request.key().is_namespace())) {
+      add_findings(write_of_old_object(request, Operation::update), projects, rules);
+    }
+  }
+
+  // Anyone can list any object, so a claim that rests on a list stands only if the claimant's own rules would let it
+  // create the object as it is now.
+  void judge_claims() {
+    for (const ProjectApplications& claimants : by_project(attribution.claimants)) {
+      const std::string& owner = claimants[0]->project;
+      const auto taker =
+          std::ranges::find_if(attribution.candidates, [&](const Candidate& each) { return each.project != owner; });
+      if (taker == attribution.candidates.end()) continue;
+
+      Evaluation evaluation;
+      if (claimants[0]->evidence == Evidence::resources) {
+        // On the writer's share of the workers, so that the write never waits in the claimant's queue.
+        evaluation = evaluate(write_of_old_object(request, Operation::create), claimants, snapshot,
+                              {budget_for(taker->project, true), Rules::of_claim});
+      }
+      const auto standing = std::ranges::find_if_not(claimants, has_finding(evaluation, refutes_claim));
+      if (standing == claimants.end()) continue;
+
+      verdict.taken_from = *standing;
+      const bool erred = has_finding(evaluation, denies)(*standing);
+      const std::string message = fmt::format(
+          "this object is managed by the Application {} of the project {}{} remove it from one of the two",
+          (*standing)->app, owner,
+          erred ? ", whose rules could not be evaluated to see whether it may be; try again, have them repaired, or"
+                : ";");
+      verdict.findings.insert(verdict.findings.begin(),
+                              {.project = taker->project, .rule = "takeover", .message = message});
       return;
     }
-    std::ranges::move(evaluation.findings, std::back_inserter(verdict.findings));
-    std::ranges::move(evaluation.trace, std::back_inserter(verdict.trace));
   }
-}
-
-// Anyone can list any object, so a claim that rests on a list stands only if the claimant's own rules would let it
-// create the object as it is now. A rule that errs refutes nothing, or it would cost an owner its object.
-void add_takeover_finding(const Request& request, const Attribution& attribution, const Snapshot& snapshot,
-                          const WriteClock& clock, Verdict& verdict) {
-  const auto refutes = [](const Finding& finding) { return denies(finding) && finding.outcome == Outcome::fail; };
-  for (const ProjectApplications& claimants : by_project(attribution.claimants)) {
-    const std::string& owner = claimants[0]->project;
-    const auto taker =
-        std::ranges::find_if(attribution.candidates, [&](const Candidate& each) { return each.project != owner; });
-    if (taker == attribution.candidates.end()) continue;
-
-    Evaluation evaluation;
-    if (claimants[0]->evidence == Evidence::resources) {
-      // On the writer's share of the workers, so that the write never waits in the claimant's queue.
-      evaluation = evaluate(write_of_old_object(request, Operation::create), claimants, snapshot,
-                            {.budget = clock.next_budget(taker->project), .for_claim = true});
-    }
-    verdict.taken_from = first_without(refutes, claimants, evaluation.findings);
-    if (verdict.taken_from == nullptr) continue;
-
-    const bool erred = first_without(denies, {verdict.taken_from}, evaluation.findings) == nullptr;
-    const std::string message = fmt::format(
-        "this object is managed by the Application {} of the project {}{} remove it from one of the two",
-        verdict.taken_from->app, owner,
-        erred ? ", whose rules could not be evaluated to see whether it may be; have them repaired, or" : ";");
-    verdict.findings.insert(verdict.findings.begin(),
-                            {.project = taker->project, .rule = "takeover", .message = message});
-    return;
-  }
-}
+};
 
 // Two Applications of one project, or the two evaluations of a deletion, can find the same thing.
 void drop_repeats(std::vector<Finding>& findings) {
@@ -126,26 +136,27 @@ void apply_modes(const GateOptions& options, Verdict& verdict) {
 }  // namespace
 
 Verdict decide(const Request& request, const Attribution& attribution, const Snapshot& snapshot) {
-  Verdict verdict;
-  if (attribution.kind == Attribution::Kind::exempt || is_harmless_update(request)) return verdict;
+  if (attribution.kind == Attribution::Kind::exempt || is_harmless_update(request)) return {};
 
+  Decision decision{request, attribution, snapshot};
+  Verdict& verdict = decision.verdict;
   const GateOptions& options = snapshot.options;
   if (attribution.candidates.empty() && options.unattributed != Unattributed::allow) {
     verdict.findings.push_back({.rule = "unattributed",
                                 .mode = options.unattributed == Unattributed::deny ? Mode::enforce : Mode::warn,
                                 .message = attribution.reason});
   }
-  const WriteClock clock;
-  add_candidates_findings(request, attribution, snapshot, clock, verdict);
-  // Deleting one of these deletes all that it holds, so a tenant may delete only what it may write.
-  if (request.operation == Operation::remove && (request.key().is_crd() || request.key().is_namespace())) {
-    add_candidates_findings(write_of_old_object(request, Operation::update), attribution, snapshot, clock, verdict);
-  }
-  add_takeover_finding(request, attribution, snapshot, clock, verdict);
+  // Among several projects, warn and audit rules go last, so that they cannot use up the time of enforced ones.
+  std::vector<ProjectApplications> projects = by_project(attribution.candidates);
+  const bool several = projects.size() > 1;
+  decision.judge_candidates(projects, several ? Rules::enforced : Rules::all);
+  decision.judge_claims();
+  if (verdict.allowed_for != nullptr) projects = {{verdict.allowed_for}};
+  if (several) decision.judge_candidates(projects, Rules::advisory);
 
   drop_repeats(verdict.findings);
   apply_modes(options, verdict);
-  return verdict;
+  return std::move(verdict);
 }
 
 JudgedObject judge(const Request& request, const Attribution& attribution, const Snapshot* snapshot) {

@@ -81,16 +81,12 @@ std::vector<Finding> findings_beside_lists(const Request& request, const Candida
   return findings;
 }
 
-std::vector<ListUse> usable_lists(const Request& request, const Candidate& candidate, const GovernedProject& governed,
-                                  bool enforced_only) {
+std::vector<ListUse> usable_lists(const Request& request, const Candidate& candidate, const GovernedProject& governed) {
   std::vector<ListUse> uses;
   if (governed.project.problems.empty()) select_entries(request, candidate, governed.project, nullptr, uses);
   for (const Policy* policy : governed.policies) {
     if (policy->problems.empty()) select_entries(request, candidate, governed.project, policy, uses);
   }
-  if (!enforced_only) return uses;
-  for (ListUse& use : uses)
-    std::erase_if(use.entries, [](const EntryTrace& each) { return each.mode != Mode::enforce; });
   return uses;
 }
 
@@ -119,6 +115,7 @@ Evaluation evaluate(const Request& request, std::span<const Candidate* const> ap
   const Candidate& first = *applications.front();
   const GovernedProject* governed = snapshot.projects->find(first.project);
   if (governed == nullptr) {
+    if (options.rules == Rules::advisory) return {};
     return {.findings = {{.project = first.project,
                           .rule = "project",
                           .outcome = Outcome::error,
@@ -126,10 +123,15 @@ Evaluation evaluate(const Request& request, std::span<const Candidate* const> ap
   }
   Evaluation evaluation{findings_beside_lists(request, first, *governed, snapshot.options, options.adopts)};
 
-  std::vector<ListUse> uses = usable_lists(request, first, *governed, options.for_claim);
+  const bool for_claim = options.rules == Rules::of_claim;
+  const auto is_unwanted = [&](const auto& each) {
+    return options.rules != Rules::all && (each.mode == Mode::enforce) == (options.rules == Rules::advisory);
+  };
+  std::vector<ListUse> uses = usable_lists(request, first, *governed);
+  for (ListUse& use : uses) std::erase_if(use.entries, is_unwanted);
   // Only a list whose rules read $app can treat the other Applications differently.
   for (std::size_t i = 0, count = uses.size(); i < count && applications.size() > 1; ++i) {
-    uses[i].per_application = any_rule_reads_app(uses[i], !options.for_claim);
+    uses[i].per_application = any_rule_reads_app(uses[i], !for_claim);
     if (!uses[i].per_application) continue;
     for (const Candidate* other : applications.subspan(1)) uses.emplace_back(uses[i]).candidate = other;
   }
@@ -139,12 +141,13 @@ Evaluation evaluate(const Request& request, std::span<const Candidate* const> ap
   evaluate_entries(request, uses, engine, options.budget);
   const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
 
-  if (options.for_claim) std::ranges::for_each(uses, drop_unproven_failures);
+  if (for_claim) std::ranges::for_each(uses, drop_unproven_failures);
 
   // Elapsed time overstates CPU time on a busy machine, so messages always get a little.
-  const JqBudget left{std::max(options.budget.time - spent, limits::least_jq_time), options.budget.tenant};
-  std::ranges::move(findings_of(request, uses, engine, options.for_claim ? std::nullopt : std::optional(left)),
+  const JqBudget left{std::max(options.budget.time - spent, limits::least_message_time), options.budget.tenant};
+  std::ranges::move(findings_of(request, uses, engine, for_claim ? std::nullopt : std::optional(left)),
                     std::back_inserter(evaluation.findings));
+  std::erase_if(evaluation.findings, is_unwanted);
   for (ListUse& use : uses) {
     for (EntryTrace& trace : use.entries) evaluation.trace.emplace_back(std::move(trace)).candidate = use.candidate;
   }

@@ -8,11 +8,17 @@
 
 namespace projectgate {
 
+enum class Rules : std::uint8_t {
+  all,
+  enforced,
+  advisory,  // warn and audit
+  of_claim,  // enforced, without messageJq: only whether the project would surely deny the write
+};
+
 struct EvaluationOptions {
   JqBudget budget;
+  Rules rules = Rules::all;
   bool adopts = false;  // see Attribution
-  // Asks only whether the project would surely deny the write: warn and audit rules and messageJq do not run.
-  bool for_claim = false;
 };
 
 struct Evaluation {

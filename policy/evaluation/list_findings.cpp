@@ -63,6 +63,11 @@ class FindingList {
     }
     add(use, trace.entry, validation.label(), Outcome::fail, validation.message.empty() ? fallback : validation.message,
         validation.where);
+    // A failure that does not rest on $app is against all of the project's Applications.
+    const auto decides_by_app = [&](const EntryTrace::Step& step) {
+      return reads_app(step.validation->rule) && (is_blacklist(use.list) || step.validation == &validation);
+    };
+    if (!is_whitelist(use.list) && std::ranges::none_of(trace.steps, decides_by_app)) findings_.back().app.clear();
   }
 
   void add_unlisted(const ListUse& use) {

@@ -129,6 +129,8 @@ std::vector<RuleResult> RuleEngine::run(const Request& request, const RuleBatch&
   };
   if (needs.rules == 0) return {};
   if (needs.broken != nullptr) return all_errors(needs.broken->error);
+  if (batch.budget.time.count() == 0)
+    return all_errors("it was not run, because the write had taken too long; try again");
 
   const Result<Reply> reply =
       state_->pool.call(batch.budget.tenant, needs.generation, run_message(request, batch, needs).bytes(),
