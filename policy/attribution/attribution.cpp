@@ -67,7 +67,7 @@ std::vector<Candidate> candidates_among(const Matches& matches, const Snapshot& 
 // The controller writes only during an operation. If the snapshot shows none, the watch has yet to deliver it.
 bool awaits_operation(const ArgoWrite& write, const Matches& matches) {
   if (write.role != Role::controller || write.request.dry_run || !may_be_sync(write)) return false;
-  const Application* first = matches.front().application;
+  const Application* first = matches.front().application;  // the one that the tracking id names, if any
   if (first->is_active()) return std::ranges::none_of(matches, is_syncing_it);
   // A tracking id that Argo CD has just written names the writer. One that was there before names the last writer.
   return matches.size() > 1 || first == tracking_application(write.request.old_object, write.key, write.snapshot);
@@ -115,9 +115,9 @@ Attribution attribute(const Request& request, const Snapshot& snapshot, const Ob
   const bool is_diff = request.dry_run && request.field_manager == "argocd-controller";
   if (is_diff && may_be_sync(write) && request.operation != Operation::remove) {
     matches = narrowed(diff_matches(write), write, &Match::could_write);
-    attribution.one_candidate_suffices = !matches.empty();
+    attribution.one_candidate_suffices = std::ranges::any_of(matches, &Match::could_write);
   }
-  if (matches.empty()) matches = find_matches(write, lookup);
+  if (!attribution.one_candidate_suffices) matches = find_matches(write, lookup);
   // Argo CD diffs an object before it has saved the list that names it.
   if (matches.empty() && is_diff) return exempt_as("server-side-diff");
   if (matches.empty()) return {.reason = why_unattributed(write), .provisional = true};

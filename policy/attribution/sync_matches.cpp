@@ -64,6 +64,7 @@ void match_by_stale_list(const ArgoWrite& write, const Application* tracker, Mat
   const auto match = [&](const Application* application) {
     if (!application->sync || !application->sync->stale_list) return;
     const bool could_write = application == tracker || could_leave_no_id(*application->sync, write);
+    // A Namespace's tracking id proves nothing, so there the Application stays unless another explains the write.
     if (!could_write && is_tracked_kind(write.key)) return;
     if (can_write_here(*application, write.snapshot) && argocd_permits(*application, write)) {
       matches.push_back({application, Evidence::stale_list, could_write});
