@@ -97,6 +97,9 @@ Json SecretMask::applied_within(const Json& value, const Json& shown) const {
   if (numbers_.empty() || value == shown) return value;
   if (value.is_primitive()) {
     const std::string text = value.is_string() ? text_at(value, {}) : to_text(value);
+    // A script's own numbers and booleans often hold a short value, such as 0 or true, by chance.
+    const bool is_long_number = value.is_number() && text.size() >= shortest_masked_line && numbers_.contains(text);
+    if (count_ == 0 && !value.is_string() && !is_long_number) return value;
     const std::string masked = applied_to(text);
     return masked == text ? value : Json(masked);
   }
