@@ -1,13 +1,8 @@
-#include <span>
 
 #include "audit/formats.h"
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-
-namespace projectgate::embedded {
-std::span<const EmbeddedFile> audit_page();
-}
 
 namespace projectgate::audit {
 namespace {

@@ -119,8 +119,7 @@ Result<void> OpenReports::publish(const kube::Client& client, const std::vector<
   };
   for (const auto& [app, tally] : by_app_) {
     const Json report = report_of(app, tally, gaps);
-    const kube::Ref ref{report_resource, text_at(report, {"metadata", "namespace"}),
-                        text_at(report, {"metadata", "name"})};
+    const kube::Ref ref{report_resource, namespace_in(report), name_in(report)};
     stale.erase({ref.namespace_name, ref.name});
     note(client.apply(ref, report, {.force = true}));
   }

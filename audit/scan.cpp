@@ -39,8 +39,7 @@ Change change_between(const JudgedObject& before, const JudgedObject& after) {
   const auto same = [](const Finding& a, const Finding& b) {
     return std::tie(a.policy, a.rule, a.outcome, a.mode) == std::tie(b.policy, b.rule, b.outcome, b.mode);
   };
-  const bool unchanged = std::is_permutation(before.findings.begin(), before.findings.end(), after.findings.begin(),
-                                             after.findings.end(), same);
+  const bool unchanged = std::ranges::is_permutation(before.findings, after.findings, same);
   return unchanged ? Change::none : Change::findings;
 }
 

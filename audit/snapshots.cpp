@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "live/cluster_snapshot.h"
 #include "policy/model/kinds.h"
 #include "policy/model/refuse_problems.h"
@@ -20,12 +21,12 @@ Result<Snapshot> proposed_snapshot(std::vector<Document> documents, std::span<co
   TRY(refuse_problems(alone.projects->problems()));
 
   std::erase_if(documents, [&](const Document& document) {
-    const std::string name = text_at(document.value(), {"metadata", "name"});
+    const std::string name = name_in(document.value());
     if (is_app_project(document.value())) return alone.projects->find(name) != nullptr;
     return is_project_policy(document.value()) &&
            std::ranges::count(alone.projects->policies(), name, &Policy::name) > 0;
   });
-  documents.insert(documents.end(), proposal.begin(), proposal.end());  // of two argocd-cm, the last one counts
+  append(documents, proposal);  // of two argocd-cm, the last one counts
   return make_snapshot(documents, options, engine);
 }
 

@@ -11,4 +11,17 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
+namespace embedded {
+using Files = std::span<const EmbeddedFile>;
+Files audit_page();
+Files builtin_kinds();
+Files builtin_reach();
+Files builtin_schemas();
+Files corrected_builtins();
+Files jq_helpers();
+Files lua_builtins();
+Files lua_sandbox();
+Files rule_sets();
+}  // namespace embedded
+
 }  // namespace projectgate

@@ -39,6 +39,13 @@ tl::unexpected<Error> fail_at(Location where, fmt::format_string<Args...> format
   return tl::unexpected<Error>(Error{fmt::format(format, std::forward<Args>(args)...), std::move(where)});
 }
 
+// `result`, with its error placed at `where`.
+template <typename T>
+Result<T> located_at(const Location& where, Result<T> result) {
+  if (!result) result.error().where = where;
+  return result;
+}
+
 template <typename T, typename E>
 T take_value(tl::expected<T, E>& result) {
   if constexpr (!std::is_void_v<T>) return std::move(*result);

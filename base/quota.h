@@ -10,10 +10,10 @@ namespace projectgate {
 // An amount of something that many threads share.
 class Quota {
  public:
-  // Holds part of a quota until it is destroyed, or is false if there was no room within `patience`.
+  // Holds part of a quota until it is destroyed, or is false if there was no room within `timeout`.
   class Share {
    public:
-    Share(Quota& quota, std::size_t amount, std::chrono::milliseconds patience = {});
+    Share(Quota& quota, std::size_t amount, std::chrono::milliseconds timeout = {});
     Share(const Share&) = delete;
     ~Share();
 

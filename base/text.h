@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <functional>
 #include <optional>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/ranges.h"
 
 namespace projectgate {
 
@@ -19,6 +20,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 std::string on_one_line(std::string_view text);
 std::string lower_case(std::string_view text);
+inline bool is_alphanumeric(unsigned char letter) {
+  return std::isalnum(letter) != 0;
+}
 
 // `text_of` gives each piece's text.
 template <typename TextOf = std::identity>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate::certs {
 namespace {

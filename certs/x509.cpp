@@ -77,9 +77,7 @@ Result<Subject> make_subject(std::string_view role, const Subject* issuer, Times
       add_extensions(*certificate, *signer.certificate, extensions) &&
       X509_sign(certificate, signer.key.get(), EVP_sha256()) > 0;
   if (made) return subject;
-  const char* reason = ERR_reason_error_string(ERR_get_error());
-  ERR_clear_error();
-  return fail("OpenSSL cannot make the {} certificate: {}", role, reason != nullptr ? reason : "no reason given");
+  return fail("OpenSSL cannot make the {} certificate: {}", role, https::take_openssl_error());
 }
 
 std::vector<std::string> hosts_of(const X509& certificate) {

@@ -9,7 +9,7 @@ function(projectgate_library name)
 endfunction()
 
 # Compiles the files that match the patterns into TARGET, and defines
-#   std::span<const EmbeddedFile> projectgate::embedded::FUNCTION()
+#   std::span<const EmbeddedFile> projectgate::embedded::FUNCTION(), which base/embedded.h declares
 # Patterns, and the paths of the embedded files, are relative to the project's root. A `*` also crosses folders.
 function(projectgate_embed target function)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)

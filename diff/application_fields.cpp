@@ -64,10 +64,10 @@ Result<Json> complete_application(const Json& object, const std::string& default
   if (!is_application(object)) return fail("expected kind Application, of apiVersion argoproj.io/v1alpha1");
   TRY(check_shape(object, TRY(parse_json(identity_shape)), ""));
   Json application = object;
-  if (text_at(object, {"metadata", "namespace"}).empty()) application["metadata"]["namespace"] = default_namespace;
+  if (namespace_in(object).empty()) application["metadata"]["namespace"] = default_namespace;
   if (text_at(object, {"spec", "project"}).empty()) application["spec"]["project"] = "default";
-  TRY(check_object_name(text_at(application, {"metadata", "name"}), "metadata.name"));
-  TRY(check_object_name(text_at(application, {"metadata", "namespace"}), "metadata.namespace"));
+  TRY(check_object_name(name_in(application), "metadata.name"));
+  TRY(check_object_name(namespace_in(application), "metadata.namespace"));
   TRY(check_object_name(text_at(application, {"spec", "project"}), "spec.project"));
   return application;
 }
@@ -77,10 +77,9 @@ Result<std::map<std::string, Json>> applications_among(std::span<const Document>
   std::map<std::string, Json> applications;
   for (const Document& document : documents) {
     if (!is_application(document.value())) continue;
-    const auto application = complete_application(document.value(), default_namespace);
-    if (!application) return fail_at(document.where, "{}", application.error().message);
-    if (!applications.emplace(qualified_name(*application), *application).second) {
-      return fail_at(document.where, "a second Application named {}; keep one", qualified_name(*application));
+    const Json application = TRY(located_at(document.where, complete_application(document.value(), default_namespace)));
+    if (!applications.emplace(qualified_name(application), application).second) {
+      return fail_at(document.where, "a second Application named {}; keep one", qualified_name(application));
     }
   }
   return applications;
@@ -89,8 +88,8 @@ Result<std::map<std::string, Json>> applications_among(std::span<const Document>
 Application summary_of(const Json& application) {
   const Json& destination = value_at(application, {"spec", "destination"});
   Application summary;
-  summary.name = text_at(application, {"metadata", "name"});
-  summary.namespace_name = text_at(application, {"metadata", "namespace"});
+  summary.name = name_in(application);
+  summary.namespace_name = namespace_in(application);
   summary.project = text_at(application, {"spec", "project"});
   summary.cluster = {text_at(destination, {"server"}), text_at(destination, {"name"})};
   summary.destination_namespace = text_at(destination, {"namespace"});
@@ -98,7 +97,7 @@ Application summary_of(const Json& application) {
 }
 
 std::string qualified_name(const Json& application) {
-  return text_at(application, {"metadata", "namespace"}) + "/" + text_at(application, {"metadata", "name"});
+  return namespace_in(application) + "/" + name_in(application);
 }
 
 std::span<const Json> sources_of(const Json& application) {

@@ -25,7 +25,7 @@ void mask_secret_data(const Rendering& live, SecretMask& mask) {
   std::string open_text;
   for (const auto& manifest : live.manifests) open_text += to_text(mask_secret(manifest.value()));
   for (const auto& manifest : live.manifests) {
-    if (text_at(manifest.value(), {"kind"}) != "Secret") continue;
+    if (kind_in(manifest.value()) != "Secret") continue;
     for (const char* field : {"data", "stringData"}) {
       for (const auto& [key, value] : text_map_at(manifest.value(), {field})) {
         for (const auto line : split(value, '\n')) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kube/discovery.h"
 #include "kube/list.h"
+#include "live/cluster_snapshot.h"
 
 namespace projectgate::diff {
 namespace {
@@ -58,6 +59,13 @@ Result<void> use_cluster(const kube::Client& client, Context& context) {
   context.full = context.full || TRY(full_switch_is_on(client, context.argocd_namespace));
   TRY(learn_clusters(client, context));
   return learn_apis(client, context);
+}
+
+Result<void> use_cluster_policies(const GateOptions& options, Context& context) {
+  if (context.snapshot || !context.cluster) return {};
+  const auto documents = TRY(live::fetch_policy_documents(*context.cluster, options.argocd_namespace));
+  context.snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, options, std::make_shared<RuleEngine>())));
+  return {};
 }
 
 Result<KnownRepositories> fetch_known_repositories(const kube::Client& client, const std::string& argocd_namespace) {

@@ -8,6 +8,9 @@ namespace projectgate::diff {
 // Makes it the source of live Applications, the operator's switch, clusters' names, and the APIs that charts see.
 Result<void> use_cluster(const kube::Client& client, Context& context);
 
+// Gives a context that has a cluster, but no snapshot yet, the projects and policies there.
+Result<void> use_cluster_policies(const GateOptions& options, Context& context);
+
 // Argo CD's repository Secrets, known hosts and certificates.
 Result<KnownRepositories> fetch_known_repositories(const kube::Client& client, const std::string& argocd_namespace);
 

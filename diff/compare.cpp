@@ -53,13 +53,13 @@ Result<ObjectsByIdentity> identify(const std::vector<Document>& manifests, const
   std::map<ObjectIdentity, int> generated;
   for (const auto& manifest : manifests) {
     const Json& object = manifest.value();
-    const std::string group(group_of(text_at(object, {"apiVersion"})));
-    const std::string kind = text_at(object, {"kind"});
-    std::string namespace_name = text_at(object, {"metadata", "namespace"});
+    const std::string group(group_of(api_version_in(object)));
+    const std::string kind = kind_in(object);
+    std::string namespace_name = namespace_in(object);
     if (namespace_name.empty()) namespace_name = default_namespace;
     if (!scopes.is_namespaced(group, kind).value_or(true)) namespace_name.clear();
 
-    ObjectIdentity identity = {namespace_name, kind, group, text_at(object, {"metadata", "name"})};
+    ObjectIdentity identity = {namespace_name, kind, group, name_in(object)};
     if (identity.name.empty()) {
       identity.name = text_at(object, {"metadata", "generateName"});
       if (identity.name.empty()) return fail_at(manifest.where, "a {} has no string as metadata.name", kind);

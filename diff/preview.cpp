@@ -25,7 +25,7 @@ struct Visit {
 // Whether Argo CD's last look at an Application found no Application in it.
 bool is_known_leaf(const Json& live) {
   const auto resources = items_at(live, {"status", "resources"});
-  const auto is_child = [](const Json& resource) { return text_at(resource, {"kind"}) == "Application"; };
+  const auto is_child = [](const Json& resource) { return kind_in(resource) == "Application"; };
   return !resources.empty() && std::ranges::none_of(resources, is_child);
 }
 
@@ -130,10 +130,7 @@ kube::ApiResult<Json> preview(const Context& context, const Proposal& proposal) 
   if (proposal.depth < 0 || proposal.depth > deepest_depth) return fail("the depth limit is at most {}", deepest_depth);
   Workspace workspace = TRY(Workspace::open(context.render));
   auto reports = TreeWalk(context, workspace, proposal.depth).run(TRY(first_visit(context, proposal)));
-  if (!reports) {
-    return tl::make_unexpected(
-        kube::ApiError({workspace.mask.applied_to(describe(reports.error()))}, reports.error().status));
-  }
+  if (!reports) return kube::fail_with(reports.error().status, workspace.mask.applied_to(describe(reports.error())));
   for (auto& report : *reports) {
     report.name = workspace.mask.applied_to(report.name);
     for (auto& warning : report.warnings) warning = workspace.mask.applied_to(warning);

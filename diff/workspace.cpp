@@ -18,9 +18,8 @@ Variables own_variables() {
 }
 
 void inherit(Variables& environment, std::initializer_list<const char*> names) {
-  const Variables own = own_variables();
   for (const char* name : names) {
-    if (const auto found = own.find(name); found != own.end()) environment.insert(*found);
+    if (const char* value = std::getenv(name)) environment.emplace(name, value);
   }
 }
 

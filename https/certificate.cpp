@@ -9,12 +9,6 @@
 namespace projectgate::https {
 namespace {
 
-std::string take_openssl_error() {
-  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
-  ERR_clear_error();
-  return reason != nullptr ? reason : "unknown cause";
-}
-
 Result<std::shared_ptr<SSL_CTX>> make_context(X509* certificate, EVP_PKEY* key) {
   std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   if (!context) return fail("cannot set up TLS: {}", take_openssl_error());

@@ -5,12 +5,12 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 
-#include <charconv>
 #include <csignal>
 #include <mutex>
 #include <vector>
 
 #include "base/process/descriptor.h"
+#include "base/text.h"
 #include "https/client_tls.h"
 #include "https/url.h"
 
@@ -44,10 +44,8 @@ void probe_when_idle(int socket) {
 }
 
 std::optional<std::chrono::seconds> retry_after_of(const httplib::Response& response) {
-  const std::string text = response.get_header_value("Retry-After");
-  unsigned seconds = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), seconds).ec != std::errc()) return std::nullopt;
-  return std::chrono::seconds(seconds);
+  const auto seconds = parse_number<unsigned>(response.get_header_value("Retry-After"));
+  return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
 }
 
 Result<httplib::Request> outgoing_request(const Url& url, const HttpRequest& request) {
@@ -93,9 +91,9 @@ class Connection {
       if (!too_large) body.append(data, size);
       return !too_large;
     };
-    client_->set_connection_timeout(std::min(request.patience, longest_connect));
-    client_->set_read_timeout(request.patience);
-    client_->set_write_timeout(request.patience);
+    client_->set_connection_timeout(std::min(request.timeout, longest_connect));
+    client_->set_read_timeout(request.timeout);
+    client_->set_write_timeout(request.timeout);
 
     const std::stop_callback on_stop(request.stop, [this] { cut(); });
     auto error = httplib::Error::Success;
@@ -210,10 +208,6 @@ Result<HttpResponse> HttpClient::send(const HttpRequest& request) const {
     if (response || request.method != "GET" || request.on_data) return response;
   }
   return state_->exchange(TRY(Connection::to(state_->endpoint)), request);
-}
-
-Result<HttpResponse> http_request(const Endpoint& endpoint, const HttpRequest& request) {
-  return HttpClient(endpoint).send(request);
 }
 
 }  // namespace projectgate::https

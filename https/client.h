@@ -32,9 +32,9 @@ struct HttpRequest {
   std::string target = "/";  // path and query, already escaped
   std::multimap<std::string, std::string> headers = {};
   std::string body = {};
-  std::chrono::milliseconds patience = std::chrono::seconds(30);  // the longest silence
-  std::size_t body_limit = 256 * limits::mib;                     // of the response
-  std::stop_token stop = {};                                      // ends the request at once
+  std::chrono::milliseconds timeout = std::chrono::seconds(30);  // the longest silence
+  std::size_t body_limit = 256 * limits::mib;                    // of the response
+  std::stop_token stop = {};                                     // ends the request at once
   // Receives a 200's body as it arrives, in place of HttpResponse::body. False ends the request, without an error.
   std::function<bool(std::string_view)> on_data = {};
 };
@@ -59,9 +59,6 @@ class HttpClient {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// One request on a connection of its own.
-Result<HttpResponse> http_request(const Endpoint& endpoint, const HttpRequest& request);
 
 // `text` as one path segment or one query value.
 std::string url_escaped(std::string_view text);

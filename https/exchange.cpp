@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t head_limit = 32 * limits::kib;
 // A body up to this size needs no share of ServerOptions::bodies_limit, so large ones cannot hold it up.
 constexpr std::size_t small_body = 64 * limits::kib;
-constexpr std::chrono::seconds patience_for_room{2};
+constexpr std::chrono::seconds wait_for_room{2};
 
 // A Channel as cpp-httplib wants it. Output is held back, so that a response leaves in one write.
 class ChannelStream : public httplib::Stream {
@@ -181,7 +181,7 @@ class Exchange : private httplib::Server {
       if (received > limit) return false;
       stream_.allow(head_limit);
       if (!room && length_.value_or(received) > small_body) {
-        room.emplace(site_.bodies, length_.value_or(limit), patience_for_room);
+        room.emplace(site_.bodies, length_.value_or(limit), wait_for_room);
       }
       if (room && !*room) return true;
       if (body.empty()) body.reserve(length_.value_or(0));

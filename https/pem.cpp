@@ -68,6 +68,12 @@ std::string to_pem(const EVP_PKEY& key) {
   return written_to(*writer);
 }
 
+std::string take_openssl_error() {
+  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
+  ERR_clear_error();
+  return reason != nullptr ? reason : "unknown cause";
+}
+
 Timestamp timestamp_of(const ASN1_TIME* time) {
   std::tm parts{};
   ASN1_TIME_to_tm(time, &parts);

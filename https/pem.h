@@ -32,5 +32,6 @@ std::string to_pem(const X509& certificate);
 std::string to_pem(const EVP_PKEY& key);
 
 Timestamp timestamp_of(const ASN1_TIME* time);
+std::string take_openssl_error();
 
 }  // namespace projectgate::https

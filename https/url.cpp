@@ -1,7 +1,6 @@
 #include "https/url.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
 #include "https/client.h"
@@ -38,7 +37,7 @@ std::string url_escaped(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool plain = std::isalnum(byte) != 0 || c == '-' || c == '_' || c == '.' || c == '~';
+    const bool plain = is_alphanumeric(byte) || c == '-' || c == '_' || c == '.' || c == '~';
     escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return escaped;

@@ -14,7 +14,7 @@ constexpr int most_attempts = 6;
 constexpr std::chrono::seconds longest_retry_after{30};
 
 tl::unexpected<ApiError> cannot(const std::string& action, std::string_view cause, int status = 0) {
-  return tl::unexpected<ApiError>({Error{fmt::format("cannot {}: {}", action, cause)}, status});
+  return fail_with(status, fmt::format("cannot {}: {}", action, cause));
 }
 
 std::string cause_of(const https::HttpResponse& response) {
@@ -24,12 +24,11 @@ std::string cause_of(const https::HttpResponse& response) {
 }
 
 std::string media_type_of(PatchType type) {
-  if (type == PatchType::merge) return "application/merge-patch+json";
-  return type == PatchType::json ? "application/json-patch+json" : "application/strategic-merge-patch+json";
+  return type == PatchType::merge ? "application/merge-patch+json" : "application/strategic-merge-patch+json";
 }
 
 std::string query_of(const WriteOptions& options) {
-  return "?fieldManager=" + https::url_escaped(options.field_manager) + (options.dry_run ? "&dryRun=All" : "");
+  return std::string("?fieldManager=projectgate") + (options.dry_run ? "&dryRun=All" : "");
 }
 
 https::HttpRequest with_body(std::string method, std::string query, const Json& body,
@@ -140,10 +139,8 @@ ApiResult<Json> Client::apply(const Ref& ref, const Json& object, const WriteOpt
   return call(*this, "apply", ref, with_body("PATCH", query, object, "application/apply-patch+yaml"));
 }
 
-ApiResult<void> Client::remove(const Ref& ref, const WriteOptions& options, const std::string& uid) const {
-  Json body = {{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"propagationPolicy", "Background"}};
-  if (options.dry_run) body["dryRun"] = Json::array({"All"});
-  if (!uid.empty()) body["preconditions"]["uid"] = uid;
+ApiResult<void> Client::remove(const Ref& ref) const {
+  const Json body = {{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"propagationPolicy", "Background"}};
   TRY(call(*this, "delete", ref, with_body("DELETE", "", body)));
   return {};
 }

@@ -24,13 +24,16 @@ struct ApiError : Error {
 template <typename T>
 using ApiResult = tl::expected<T, ApiError>;
 
+inline tl::unexpected<ApiError> fail_with(int status, std::string message) {
+  return tl::unexpected<ApiError>({Error{std::move(message)}, status});
+}
+
 struct WriteOptions {
   bool dry_run = false;
-  std::string field_manager = "projectgate";
   bool force = false;  // for apply(): take over other managers' fields
 };
 
-enum class PatchType : std::uint8_t { merge, json, strategic };
+enum class PatchType : std::uint8_t { merge, strategic };
 
 // Copies are cheap and share their connections. Safe to use from many threads.
 // Waits and tries again when the server sends Retry-After, and renews its credentials after a 401.
@@ -52,8 +55,7 @@ class Client {
   ApiResult<Json> patch(const Ref& ref, PatchType type, const Json& changes, const WriteOptions& options = {}) const;
   // Server-side apply.
   ApiResult<Json> apply(const Ref& ref, const Json& object, const WriteOptions& options = {}) const;
-  // With a `uid`, only that very object.
-  ApiResult<void> remove(const Ref& ref, const WriteOptions& options = {}, const std::string& uid = {}) const;
+  ApiResult<void> remove(const Ref& ref) const;
 
   // Any other request. Returns the body of a 2xx; `action`, such as "list secrets", goes into the error.
   ApiResult<std::string> send(https::HttpRequest request, const std::string& action) const;

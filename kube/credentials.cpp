@@ -65,7 +65,7 @@ Result<Section> find_section(const std::vector<Section>& files, const std::strin
 Result<void> read_cluster(const Section& cluster, Credentials& credentials) {
   https::Endpoint& endpoint = credentials.endpoint;
   endpoint.url = cluster.text("server");
-  if (endpoint.url.find("://") == std::string::npos) endpoint.url.insert(0, "https://");
+  if (!has_text(endpoint.url, "://")) endpoint.url.insert(0, "https://");
   if (const auto url = https::parse_url(endpoint.url); !url)
     return fail_at({cluster.file}, "server: {}", url.error().message);
   endpoint.ca = TRY(cluster.decoded("certificate-authority-data"));
@@ -83,7 +83,7 @@ Result<ExecPlugin> read_exec_plugin(const Section& exec) {
     return fail_at({exec.file}, "exec.interactiveMode is Always, but projectgate gives a plugin no terminal");
   }
   ExecPlugin plugin = {.api_version = exec.text("apiVersion"),
-                       .arguments = {command.find('/') == std::string::npos ? command : exec.path("command")},
+                       .arguments = {!has_text(command, '/') ? command : exec.path("command")},
                        .install_hint = exec.text("installHint"),
                        .wants_cluster = exec.value["provideClusterInfo"].is_true()};
   for (const JsonView& argument : exec.value["args"].items()) {
@@ -132,7 +132,7 @@ Result<Credentials> pod_credentials(const std::string& host) {
   const std::string folder(service_account_folder);
   const auto own_namespace = read_file(folder + "/namespace");
   if (!own_namespace) return fail("this pod has no service account token; set automountServiceAccountToken: true");
-  const std::string address = host.find(':') == std::string::npos ? host : "[" + host + "]";
+  const std::string address = !has_text(host, ':') ? host : "[" + host + "]";
   return Credentials{.endpoint = {fmt::format("https://{}:{}", address, environment_value("KUBERNETES_SERVICE_PORT"))},
                      .token_file = folder + "/token",
                      .ca_file = folder + "/ca.crt",

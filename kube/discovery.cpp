@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/contains.h"
 #include "base/json/json_view.h"
 #include "base/text.h"
 
@@ -13,10 +12,6 @@ namespace {
 constexpr const char* aggregated_discovery =
     "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
     "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
-
-bool lists(const std::vector<std::string>& words, std::string_view word) {
-  return contains(words, word);
-}
 
 ServedResource read_served_resource(std::string_view group, std::string_view version, const JsonView& item) {
   ServedResource served = {
@@ -57,11 +52,11 @@ bool answers_to(const ServedResource& served, std::string_view qualifier) {
 }  // namespace
 
 bool ServedResource::supports(std::string_view verb) const {
-  return lists(verbs, verb);
+  return contains(verbs, verb);
 }
 
 bool ServedResource::has_subresource(std::string_view name) const {
-  return lists(subresources, name);
+  return contains(subresources, name);
 }
 
 const ServedResource* Discovery::find_kind(std::string_view group, std::string_view version,
@@ -74,12 +69,12 @@ const ServedResource* Discovery::find_kind(std::string_view group, std::string_v
 }
 
 Result<ServedResource> Discovery::for_object(const Json& object) const {
-  const std::string api_version = text_at(object, {"apiVersion"});
-  const std::string kind = text_at(object, {"kind"});
+  const std::string api_version = api_version_in(object);
+  const std::string kind = kind_in(object);
   for (const ServedResource& served : resources) {
     if (served.resource.kind == kind && served.resource.api_version() == api_version) return served;
   }
-  if (lists(unavailable, api_version)) return fail("the cluster's {} API is unavailable", api_version);
+  if (contains(unavailable, api_version)) return fail("the cluster's {} API is unavailable", api_version);
   return fail("the cluster does not serve kind {} in {}", json_quoted(kind), json_quoted(api_version));
 }
 
@@ -91,7 +86,7 @@ Result<ServedResource> Discovery::for_name(std::string_view name) const {
   for (const ServedResource& served : resources) {
     if (word.empty() || !answers_to(served, qualifier)) continue;
     if (word == served.resource.plural || word == lower_case(served.resource.kind)) return served;
-    if (by_alias == nullptr && lists(served.aliases, word)) by_alias = &served;
+    if (by_alias == nullptr && contains(served.aliases, word)) by_alias = &served;
   }
   if (by_alias != nullptr) return *by_alias;
   return fail("the cluster has no resource type {}; `kubectl api-resources` lists them", json_quoted(name));

@@ -56,9 +56,9 @@ class Candidacy {
   }
 
   // Spares the next leader its wait. An API server that is away must not hold up a shutdown.
-  void resign(const Client& patient_client) const {
+  void resign(const Client& unhurried) const {
     const Deadline deadline(longest_resignation);
-    const Client client = patient_client.until(deadline.token());
+    const Client client = unhurried.until(deadline.token());
     Json lease = client.find(ref_).value_or(Json());
     if (text_at(lease, {"spec", "holderIdentity"}) != identity_) return;
     lease["spec"].erase("holderIdentity");

@@ -66,7 +66,7 @@ struct WatchLoop {
     https::HttpRequest request = TRY(collection_request(collection, options.list, true));
     request.target +=
         fmt::format("&resourceVersion={}&timeoutSeconds={}", https::url_escaped(version), options.period.count());
-    request.patience = options.period + std::max(options.period / 2, std::chrono::seconds(2));
+    request.timeout = options.period + std::max(options.period / 2, std::chrono::seconds(2));
     request.on_data = [&](std::string_view bytes) { return (read = stream.feed(bytes)).has_value(); };
     TRY(client.send(std::move(request), "watch " + describe(collection)));
     TRY(read);

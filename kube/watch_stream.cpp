@@ -23,8 +23,7 @@ ApiResult<void> WatchStream::read_event(std::string_view line) {
   const std::string_view type = (*event)["type"].text();
   const JsonView object = (*event)["object"];
   if (type == "ERROR") {
-    const auto status = static_cast<int>(object["code"].integer().value_or(0));
-    return tl::unexpected<ApiError>({Error{std::string(object["message"].text())}, status});
+    return fail_with(static_cast<int>(object["code"].integer().value_or(0)), std::string(object["message"].text()));
   }
   if (object["metadata"]["resourceVersion"].text().empty()) return fail("an event has no resourceVersion");
   if (type == "ADDED" || type == "MODIFIED") {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/ranges.h"
 #include "lint/checks/checks.h"
 
 namespace projectgate::lint {
@@ -115,18 +116,15 @@ std::vector<Diagnostic> lint_snapshot(const Snapshot& snapshot, const Schemas& s
   const ProjectIndex& index = *snapshot.projects;
   Surroundings surroundings{&schemas, snapshot.options.argocd_namespace, snapshot.options.own_namespace};
   std::vector<Diagnostic> problems;
-  const auto add = [&](const std::vector<Diagnostic>& more) {
-    problems.insert(problems.end(), more.begin(), more.end());
-  };
   for (const auto& problem : index.problems()) {
     problems.push_back({problem.code, Severity::error, problem.message, problem.where});
   }
   for (const Error& each : snapshot.misplaced)
     problems.push_back({"misplaced", Severity::warning, each.message, each.where});
-  for (const auto& policy : index.policies()) add(lint_policy(policy, surroundings));
+  for (const auto& policy : index.policies()) append(problems, lint_policy(policy, surroundings));
   for (const auto& [name, governed] : index.projects()) {
     surroundings.policies = governed.policies;
-    add(lint_project(governed.project, surroundings));
+    append(problems, lint_project(governed.project, surroundings));
   }
   return in_source_order(std::move(problems));
 }

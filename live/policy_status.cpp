@@ -57,7 +57,7 @@ kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIn
     for (const Policy* policy : governed.policies) covered[policy].push_back(name);
   }
   std::map<std::string, const Json*> by_name;
-  for (const Document& object : objects) by_name[text_at(object.value(), {"metadata", "name"})] = &object.value();
+  for (const Document& object : objects) by_name[name_in(object.value())] = &object.value();
 
   kube::ApiResult<void> outcome;
   for (const Policy& policy : index.policies()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ranges.h"
 #include "kube/failure_log.h"
 #include "live/cluster_snapshot.h"
 #include "live/index_log.h"
@@ -152,11 +153,10 @@ struct WatchedCluster::State {
     auto found_settings = settings.all();
     if (!documents || !policy_documents || !found_settings) return;
     const std::vector<Document> usable = usable_settings(std::move(*found_settings));
-    documents->insert(documents->end(), policy_documents->begin(), policy_documents->end());
-    documents->insert(documents->end(), usable.begin(), usable.end());
+    append(*documents, *policy_documents);
+    append(*documents, usable);
 
-    if (!index || must_compile_again() ||
-        !std::equal(documents->begin(), documents->end(), compiled.begin(), compiled.end(), means_the_same)) {
+    if (!index || must_compile_again() || !std::ranges::equal(*documents, compiled, means_the_same)) {
       auto rules = make_snapshot(*documents, options.gate, engine);
       if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
       index = rules->projects;

@@ -13,8 +13,8 @@ namespace {
 
 // Other kinds are passed over, so a slip in these two fields would silently switch a policy off.
 Result<void> refuse_near_miss(const Document& document) {
-  const std::string api_version = text_at(document.value(), {"apiVersion"});
-  const std::string kind = text_at(document.value(), {"kind"});
+  const std::string api_version = api_version_in(document.value());
+  const std::string kind = kind_in(document.value());
   constexpr std::array<std::string_view, 2> kinds = {"AppProject", "ProjectPolicy"};
   const bool ours = group_of(api_version) == "projectgate.dev";
   std::string meant = closest_word(kind, kinds);
@@ -26,7 +26,7 @@ Result<void> refuse_near_miss(const Document& document) {
   // Another product may have a kind of the same name, but then in a group unlike ours.
   const std::array<std::string_view, 2> groups = {"argoproj.io", "projectgate.dev"};
   const std::string_view group = group_of(api_version);
-  if (group.find('.') != std::string_view::npos && closest_word(group, groups).empty()) return {};
+  if (has_text(group, '.') && closest_word(group, groups).empty()) return {};
   return fail_at(document.locate(kind == meant ? "apiVersion" : "kind"),
                  "this looks like the kind {0}, but would be passed over; write apiVersion: {1} and kind: {0}", meant,
                  wanted);
@@ -36,7 +36,7 @@ Result<void> refuse_near_miss(const Document& document) {
 std::set<std::string> argocd_namespaces(std::span<const Document> documents, const std::string& given) {
   std::set<std::string> names = {given};
   for (const Document& document : documents) {
-    if (is_app_project(document.value())) names.insert(text_at(document.value(), {"metadata", "namespace"}));
+    if (is_app_project(document.value())) names.insert(namespace_in(document.value()));
   }
   names.erase("");
   return names;
@@ -58,13 +58,13 @@ Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions 
   // Reports a document outside Argo CD's namespace. It is read all the same if an AppProject stands there, since
   // the files may be for two Argo CDs.
   const auto is_read = [&](const Document& document) {
-    const std::string place = text_at(document.value(), {"metadata", "namespace"});
+    const std::string place = namespace_in(document.value());
     if (place.empty() || place == home || homes.empty()) return true;
-    snapshot.misplaced.push_back({fmt::format("metadata.namespace: a cluster reads this {} only in Argo CD's "
-                                              "namespace, {}{}; move it there, or pass --argocd-namespace {}",
-                                              text_at(document.value(), {"kind"}), home,
-                                              homes.contains(place) ? "" : ", so it is left out", place),
-                                  document.locate("metadata.namespace")});
+    snapshot.misplaced.push_back(
+        {fmt::format("metadata.namespace: a cluster reads this {} only in Argo CD's "
+                     "namespace, {}{}; move it there, or pass --argocd-namespace {}",
+                     kind_in(document.value()), home, homes.contains(place) ? "" : ", so it has no effect", place),
+         document.locate("metadata.namespace")});
     return homes.contains(place);
   };
 

@@ -10,6 +10,10 @@ std::string_view name_of(Outcome outcome) {
   return outcome == Outcome::fail ? "fail" : "error";
 }
 
+std::string owner_name(const std::string& project, const Policy* policy) {
+  return policy != nullptr ? "ProjectPolicy/" + policy->name : "AppProject/" + project;
+}
+
 std::string describe(const Finding& finding) {
   std::vector<std::string> source;
   if (!finding.project.empty()) source.push_back("project " + finding.project);

@@ -71,6 +71,8 @@ struct JudgedObject {
   std::string api_version() const { return group.empty() ? version : group + "/" + version; }
 };
 
+// Finding::policy for a policy or, if that is null, for the project's own rules.
+std::string owner_name(const std::string& project, const Policy* policy);
 // One line that names the project, the policy, the rule and the reason.
 std::string describe(const Finding& finding);
 // The fields that every command's JSON has: kind, namespace, name, allowed and findings.

@@ -13,9 +13,8 @@ class ReferenceCollector {
  public:
   ReferenceCollector(const Json& application, const std::string& argocd_namespace)
       : destination_(text_at(application, {"spec", "destination", "namespace"})) {
-    const std::string home = text_at(application, {"metadata", "namespace"});
-    const std::string qualifier = home.empty() || home == argocd_namespace ? "" : home + '_';
-    variables_ = {{"ARGOCD_APP_NAME", qualifier + text_at(application, {"metadata", "name"})},
+    const std::string home = namespace_in(application);
+    variables_ = {{"ARGOCD_APP_NAME", instance_name(home, name_in(application), argocd_namespace)},
                   {"ARGOCD_APP_NAMESPACE", destination_},
                   {"ARGOCD_APP_PROJECT_NAME", text_at(application, {"spec", "project"})}};
   }
@@ -53,8 +52,7 @@ class ReferenceCollector {
       const bool braced = value.substr(dollar + 1).starts_with('{');
       const std::size_t start = dollar + (braced ? 2 : 1);
       std::size_t end = start;
-      while (end < value.size() && (std::isalnum(static_cast<unsigned char>(value[end])) != 0 || value[end] == '_'))
-        ++end;
+      while (end < value.size() && (is_alphanumeric(value[end]) || value[end] == '_')) ++end;
       const auto known = variables_.find(value.substr(start, end - start));
       const bool replaced = known != variables_.end() && (!braced || value.substr(end).starts_with('}'));
       result.append(value.substr(0, replaced ? dollar : end)).append(replaced ? known->second : "");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 #include "policy/model/glob.h"
 
 namespace projectgate::secrets {
@@ -13,7 +13,7 @@ Grants grants_of(const std::string& project, const std::vector<Policy>& policies
     // A policy that was misread grants nothing. Its jq has no bearing on grants, and plugin-env never compiles it.
     const auto is_misreading = [](const Problem& problem) { return problem.code != "invalid-rule"; };
     if (!covers(policy, project) || std::ranges::any_of(policy.problems, is_misreading)) continue;
-    grants.granted.insert(grants.granted.end(), policy.secrets.begin(), policy.secrets.end());
+    append(grants.granted, policy.secrets);
   }
   return grants;
 }

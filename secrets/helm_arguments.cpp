@@ -19,14 +19,7 @@ Result<void> add_helm_parameter(std::string_view name, std::string_view value, c
     return fail("a parameter's name must not be empty, hold = or a comma, or end in a backslash");
   }
   if (!looks_like_reference(value)) {
-    // As in Argo CD, {a,b} is a list, and any other comma is text.
-    const bool is_list = value.starts_with('{') && value.ends_with('}');
-    std::string argument = fmt::format("--set={}=", name);
-    for (const char letter : value) {
-      if (letter == ',' && !is_list && !argument.ends_with('\\')) argument += '\\';
-      argument += letter;
-    }
-    helm.arguments.push_back(std::move(argument));
+    helm.arguments.push_back(fmt::format("--set={}={}", name, escape_commas(value)));
     return {};
   }
   const std::optional<std::string> resolved = TRY(resolve(value));
@@ -50,6 +43,16 @@ Result<void> add_helm_value_file(std::string_view file, HelmArguments& helm) {
 }
 
 }  // namespace
+
+std::string escape_commas(std::string_view value) {
+  if (value.starts_with('{') && value.ends_with('}')) return std::string(value);
+  std::string escaped;
+  for (const char letter : value) {
+    if (letter == ',' && !escaped.ends_with('\\')) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
 
 Result<HelmArguments> helm_arguments(std::string_view parameters_json, const KeyResolver& resolve) {
   HelmArguments helm;

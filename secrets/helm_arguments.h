@@ -22,4 +22,7 @@ using KeyResolver = std::function<Result<std::optional<std::string>>(std::string
 // `helm-parameters` and the array `helm-value-files`, whose files must lie in the working directory.
 Result<HelmArguments> helm_arguments(std::string_view parameters_json, const KeyResolver& resolve);
 
+// A value for --set. As in Argo CD, {a,b} is a list, and any other comma is text.
+std::string escape_commas(std::string_view value);
+
 }  // namespace projectgate::secrets

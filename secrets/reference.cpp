@@ -29,7 +29,7 @@ const Scheme* scheme_of(std::string_view value) {
 
 bool is_plain_name(std::string_view name) {
   const auto is_plain = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '-' || letter == '.' || letter == '_';
+    return is_alphanumeric(letter) || letter == '-' || letter == '.' || letter == '_';
   };
   return !name.empty() && name.size() <= 253 && name != "." && name != ".." && std::ranges::all_of(name, is_plain);
 }

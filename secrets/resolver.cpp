@@ -27,7 +27,7 @@ bool holds_reference(const std::string& variable) {
 
 Result<void> expect_fit_for_environment(const std::string& name, const std::string& value, const std::string& key,
                                         const Reference& reference) {
-  if (value.find('\0') == std::string::npos && name.size() + 1 + value.size() <= largest_variable) return {};
+  if (!has_text(value, '\0') && name.size() + 1 + value.size() <= largest_variable) return {};
   return fail(
       "the key {} of the {} holds a NUL byte or is past the limit of 128 KiB, so it cannot be an environment "
       "variable",
@@ -51,10 +51,7 @@ Result<const Resolver::Contents*> Resolver::read(const Reference& reference) {
   if (text_at(object, {"type"}) == "kubernetes.io/service-account-token") {
     return fail("the {} is not readable: it holds a ServiceAccount's token", describe(reference));
   }
-  Contents contents;
-  if (!object.is_null()) {
-    contents.version = text_at(object, {"metadata", "uid"}) + '/' + text_at(object, {"metadata", "resourceVersion"});
-  }
+  Contents contents{.exists = !object.is_null()};
   if (!is_secret) contents.values = text_map_at(object, {"data"});
   for (const auto& [key, encoded] : text_map_at(object, {is_secret ? "data" : "binaryData"})) {
     contents.values[key] = TRY(base64_decode(encoded));
@@ -64,7 +61,7 @@ Result<const Resolver::Contents*> Resolver::read(const Reference& reference) {
 
 Result<std::map<std::string, std::string>> Resolver::values_of(const Reference& reference) {
   const Contents* contents = TRY(read(reference));
-  if (contents->version.empty() && !reference.optional) {
+  if (!contents->exists && !reference.optional) {
     return fail("the {} does not exist; create it, or mark the reference optional", describe(reference));
   }
   std::map<std::string, std::string> values;
@@ -114,12 +111,6 @@ Result<std::vector<std::string>> Resolver::resolve_environment(const std::vector
   resolved.reserve(named.size());
   for (const auto& [name, value] : named) resolved.push_back(fmt::format("{}={}", name, value));
   return resolved;
-}
-
-std::string Resolver::versions() const {
-  std::string lines;
-  for (const auto& [object, contents] : objects_) lines += fmt::format("{} {}\n", object, contents.version);
-  return lines;
 }
 
 bool has_references(const std::vector<std::string>& environment) {

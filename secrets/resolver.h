@@ -23,14 +23,12 @@ class Resolver {
   // The value of a reference to one key, or nothing if it is optional and missing.
   Result<std::optional<std::string>> resolve_key(std::string_view reference);
 
-  // For a cache key: the identity and version of each object read so far. Nothing in it derives from a value.
-  std::string versions() const;
   // For masking: each value so far that came from a Secret.
   const std::set<std::string>& secret_values() const { return secret_values_; }
 
  private:
   struct Contents {
-    std::string version;  // empty if the object is missing
+    bool exists;
     std::map<std::string, std::string> values = {};
   };
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json/document.h"
+#include "base/ranges.h"
 #include "policy/model/field.h"
 #include "secrets/reference.h"
 
@@ -40,7 +41,7 @@ std::string spell_reference(const Field& holder, std::span<const std::string_vie
   const std::string prefix = part(holder["prefix"]);
   if (!prefix.empty()) spelt += "?prefix=" + prefix;
   if (read_optional(target["optional"])) spelt += prefix.empty() ? "?optional" : "&optional";
-  if (spelt.find('$') == std::string::npos && !parse_reference(spelt, "any")) {
+  if (!has_text(spelt, '$') && !parse_reference(spelt, "any")) {
     holder.report("invalid-field", "names and keys are made of letters, digits and - . _");
   }
   return spelt;

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <tuple>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate::suite {
 

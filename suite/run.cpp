@@ -8,6 +8,7 @@
 #include "policy/attribution/identity.h"
 #include "policy/decide.h"
 #include "policy/model/glob.h"
+#include "policy/model/kinds.h"
 #include "policy/model/refuse_problems.h"
 #include "policy/offline/manifest.h"
 
@@ -25,8 +26,7 @@ Document unlimited_project(const std::string& name, const Location& where) {
 }
 
 bool has_project(const Suite& suite) {
-  return std::ranges::any_of(
-      suite.policies, [](const Document& document) { return text_at(document.value(), {"kind"}) == "AppProject"; });
+  return std::ranges::any_of(suite.policies, is_app_project, &Document::value);
 }
 
 // A suite without AppProjects tests its ProjectPolicies alone.
@@ -63,18 +63,18 @@ Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
 }
 
 bool is_selected(const Case& test, const Json& object) {
-  const std::string own_namespace = text_at(object, {"metadata", "namespace"});
-  return name_glob_matches(test.selector.kind, text_at(object, {"kind"})) &&
-         name_glob_matches(test.selector.name, text_at(object, {"metadata", "name"})) &&
+  const std::string own_namespace = namespace_in(object);
+  return name_glob_matches(test.selector.kind, kind_in(object)) &&
+         name_glob_matches(test.selector.name, name_in(object)) &&
          name_glob_matches(test.selector.namespace_name, own_namespace.empty() ? test.namespace_name : own_namespace);
 }
 
 Result<Request> request_for(const Case& test, const Document& original, const RequestBuilder& builder) {
   Json object = original.value();
   if (test.patch) object.merge_patch(test.patch->value());
-  auto request = builder.build(test.operation, object, test.old ? &test.old->value() : &original.value());
-  if (!request) return fail_at(original.where, "{}", request.error().message);
-  if (test.time) request->time = *test.time;
+  const Json& old = (test.old ? *test.old : original).value();
+  Request request = TRY(located_at(original.where, builder.build(test.operation, object, &old)));
+  if (test.time) request.time = *test.time;
   return request;
 }
 
@@ -97,7 +97,7 @@ std::string mismatch(const Case& test, const Verdict& verdict) {
   bool has_message = test.message.empty();
   for (const Finding& finding : verdict.findings) {
     rules.insert(finding.rule);
-    has_message = has_message || finding.message.find(test.message) != std::string::npos;
+    has_message = has_message || has_text(finding.message, test.message);
   }
   if (test.rules && *test.rules != rules) {
     return fmt::format("expected the rules {}, got {}", bracketed(*test.rules), bracketed(rules));

@@ -116,8 +116,7 @@ std::string_view name_of(Expectation expectation) {
 }
 
 Result<Suite> read_suite(const Document& document) {
-  if (text_at(document.value(), {"kind"}) != "PolicyTest" ||
-      text_at(document.value(), {"apiVersion"}) != "projectgate.dev/v1alpha1") {
+  if (kind_in(document.value()) != "PolicyTest" || api_version_in(document.value()) != "projectgate.dev/v1alpha1") {
     return fail_at(document.where, "not a suite: one has apiVersion: projectgate.dev/v1alpha1 and kind: PolicyTest");
   }
   std::vector<Problem> problems;
@@ -129,7 +128,7 @@ Result<Suite> read_suite(const Document& document) {
   suite.covers = root["covers"].texts();
   for (const Field& policy : root["policies"].items()) {
     const std::vector<Document> documents = documents_at(policy, document, {.field_lines = true});
-    suite.policies.insert(suite.policies.end(), documents.begin(), documents.end());
+    append(suite.policies, documents);
   }
   Case defaults;
   read_request(root, document, defaults);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/contains.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "policy/decide.h"

@@ -23,7 +23,7 @@ void mask_value(Json& value, const Json& counterpart, std::string_view side) {
 }  // namespace
 
 Json mask_secret(Json object, const Json& other, std::string_view side) {
-  if (text_at(object, {"kind"}) != "Secret") return object;
+  if (kind_in(object) != "Secret") return object;
   for (const char* field : {"data", "stringData"}) {
     if (value_at(object, {field}).is_null()) continue;
     Json& values = object[field];
@@ -46,7 +46,7 @@ Json mask_secret(Json object) {
 }
 
 SecretMask::SecretMask(const Json& object) {
-  if (text_at(object, {"kind"}) != "Secret" || text_at(object, {"apiVersion"}) != "v1") return;
+  if (kind_in(object) != "Secret" || api_version_in(object) != "v1") return;
   numbers_.emplace(text_at(object, {"metadata", "annotations", last_applied_annotation}), 0);
   for (const auto& [key, value] : text_map_at(object, {"stringData"})) numbers_.emplace(trim(value), 0);
   for (const auto& [key, value] : text_map_at(object, {"data"})) {
@@ -118,7 +118,7 @@ Json mask_copied_values(const Json& object, const Json& source) {
   const Json shown = mask_secret(source);
   Json masked = object;
   for (auto& [field, value] : masked.get_ref<Json::object_t&>()) {
-    if (text_at(object, {"kind"}) == "Secret" && (field == "data" || field == "stringData")) continue;
+    if (kind_in(object) == "Secret" && (field == "data" || field == "stringData")) continue;
     value = mask.applied_within(value, value_at(shown, {field}));
   }
   return masked;

@@ -8,7 +8,7 @@ namespace {
 
 // Whatever the kind is, kubectl and Argo CD apply the items and not what holds them.
 bool is_list(const Json& value) {
-  const std::string kind = text_at(value, {"kind"});
+  const std::string kind = kind_in(value);
   if (kind.empty() || !value.contains("items")) return false;
   return value["items"].is_array() || (value["items"].is_null() && kind.ends_with("List"));
 }
@@ -103,14 +103,14 @@ void DocumentBuilder::finish(Json value, int line, std::map<std::string, int, st
     documents_.push_back({std::make_shared<Json>(std::move(value)), {file_, line}, std::move(lines)});
     return;
   }
-  std::string item_kind = text_at(value, {"kind"});
+  std::string item_kind = kind_in(value);
   if (item_kind.ends_with("List")) item_kind.resize(item_kind.size() - 4);
   Json& items = value.is_array() ? value : value["items"];
   for (std::size_t i = 0; i < items.size(); ++i) {
     // The API leaves the kind off the items of a typed list, such as a PodList.
     if (!item_kind.empty() && items[i].is_object() && !items[i].contains("kind")) {
       items[i]["kind"] = item_kind;
-      items[i]["apiVersion"] = text_at(value, {"apiVersion"});
+      items[i]["apiVersion"] = api_version_in(value);
     }
     const std::string path = fmt::format("{}[{}]", value.is_array() ? "" : "items", i);
     const std::string prefix = path + ".";

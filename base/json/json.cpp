@@ -42,6 +42,11 @@ std::span<const Json> items_at(const Json& value, JsonPath path) {
   return items != nullptr ? std::span<const Json>(*items) : std::span<const Json>();
 }
 
+const Json::object_t& members_of(const Json& value) {
+  static const Json::object_t none;
+  return value.is_object() ? value.get_ref<const Json::object_t&>() : none;
+}
+
 std::vector<std::string> texts_at(const Json& value, JsonPath path) {
   std::vector<std::string> texts;
   for (const Json& item : items_at(value, path)) {
@@ -52,12 +57,26 @@ std::vector<std::string> texts_at(const Json& value, JsonPath path) {
 
 std::map<std::string, std::string> text_map_at(const Json& value, JsonPath path) {
   std::map<std::string, std::string> texts;
-  if (const auto* members = value_at(value, path).get_ptr<const Json::object_t*>()) {
-    for (const auto& [key, member] : *members) {
-      if (member.is_string()) texts.emplace(key, member.get<std::string>());
-    }
+  for (const auto& [key, member] : members_of(value_at(value, path))) {
+    if (member.is_string()) texts.emplace(key, member.get<std::string>());
   }
   return texts;
+}
+
+std::string api_version_in(const Json& object) {
+  return text_at(object, {"apiVersion"});
+}
+
+std::string kind_in(const Json& object) {
+  return text_at(object, {"kind"});
+}
+
+std::string name_in(const Json& object) {
+  return text_at(object, {"metadata", "name"});
+}
+
+std::string namespace_in(const Json& object) {
+  return text_at(object, {"metadata", "namespace"});
 }
 
 }  // namespace projectgate

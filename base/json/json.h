@@ -30,7 +30,14 @@ const Json& value_at(const Json& value, JsonPath path);
 std::string text_at(const Json& value, JsonPath path);
 bool true_at(const Json& value, JsonPath path);
 std::span<const Json> items_at(const Json& value, JsonPath path);
+const std::map<std::string, Json, std::less<>>& members_of(const Json& value);
 std::vector<std::string> texts_at(const Json& value, JsonPath path);
 std::map<std::string, std::string> text_map_at(const Json& value, JsonPath path);
+
+// Of a Kubernetes object.
+std::string api_version_in(const Json& object);
+std::string kind_in(const Json& object);
+std::string name_in(const Json& object);
+std::string namespace_in(const Json& object);
 
 }  // namespace projectgate

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate {
 namespace {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/limits.h"
+#include "base/ranges.h"
 
 namespace projectgate {
 namespace {
@@ -74,7 +75,7 @@ std::string_view hidden_slip(std::string_view text, int line) {
     if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
       return "indent with spaces, not tabs";
     }
-    if (content.find("\u00a0") != std::string_view::npos) return "replace the no-break space with a plain one";
+    if (has_text(content, "\u00a0")) return "replace the no-break space with a plain one";
     if (content.starts_with("```")) return "remove the Markdown fence";
   }
   return {};

@@ -30,15 +30,13 @@ bool can_be_plain(std::string_view text) {
   const bool date_or_time = text[0] >= '0' && text[0] <= '9' &&
                             text.find_first_not_of("0123456789-+:. TtZ_") == std::string_view::npos &&
                             text.find_first_of("-:") != std::string_view::npos;
-  return !date_or_time && text.find_first_of("\n\t") == std::string_view::npos &&
-         text.find(": ") == std::string_view::npos && text.find(" #") == std::string_view::npos &&
-         is_all_printable(text) && !resolve_plain_scalar(text);
+  return !date_or_time && text.find_first_of("\n\t") == std::string_view::npos && !has_text(text, ": ") &&
+         !has_text(text, " #") && is_all_printable(text) && !resolve_plain_scalar(text);
 }
 
 bool can_be_block(std::string_view text) {
-  return text.find('\n') != std::string_view::npos && text.find_first_of(" \t\n") != 0 && !text.ends_with("\n\n") &&
-         text.find(" \n") == std::string_view::npos && text.find("\n\t") == std::string_view::npos &&
-         !text.ends_with(' ') && is_all_printable(text);
+  return has_text(text, '\n') && text.find_first_of(" \t\n") != 0 && !text.ends_with("\n\n") &&
+         !has_text(text, " \n") && !has_text(text, "\n\t") && !text.ends_with(' ') && is_all_printable(text);
 }
 
 std::string inline_yaml_text(const std::string& text) {

@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/ranges.h"
+
 namespace projectgate {
 namespace {
 
@@ -38,7 +40,7 @@ struct SpawnSettings {
 
 Result<pid_t> spawn(const SpawnSpec& spec) {
   for (const std::string& argument : spec.arguments) {
-    if (argument.find('\0') != std::string::npos) return fail("cannot run {}: an argument holds a NUL", spec.program);
+    if (has_text(argument, '\0')) return fail("cannot run {}: an argument holds a NUL", spec.program);
   }
   SpawnSettings settings;
   int target = 0;

@@ -26,7 +26,7 @@ Result<SocketPair> make_socket_pair() {
 }
 
 // The worker enforces its budget itself. This is for one that was stopped or is starved.
-std::chrono::milliseconds patience_for(std::chrono::milliseconds time) {
+std::chrono::milliseconds timeout_for(std::chrono::milliseconds time) {
   return (std::chrono::seconds(3) + 8 * time) * instrumentation_slowdown;
 }
 
@@ -55,12 +55,12 @@ Result<Worker> Worker::start(const WorkerRole& role) {
 Worker::Worker(pid_t pid, Descriptor socket) : pid_(pid), socket_(std::move(socket)) {}
 
 Worker::Worker(Worker&& other) noexcept
-    : pid_(std::exchange(other.pid_, 0)), socket_(std::move(other.socket_)), patience_(other.patience_) {}
+    : pid_(std::exchange(other.pid_, 0)), socket_(std::move(other.socket_)), timeout_(other.timeout_) {}
 
 Worker& Worker::operator=(Worker&& other) noexcept {
   std::swap(pid_, other.pid_);
   std::swap(socket_, other.socket_);
-  std::swap(patience_, other.patience_);
+  std::swap(timeout_, other.timeout_);
   return *this;
 }
 
@@ -76,14 +76,14 @@ int Worker::end() {
 }
 
 void Worker::wait_at_most(std::chrono::milliseconds time) {
-  if (std::exchange(patience_, time) == time) return;
+  if (std::exchange(timeout_, time) == time) return;
   const timeval limit{time.count() / 1000, time.count() % 1000 * 1000};
   setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
   setsockopt(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
 }
 
 Reply Worker::call(std::string_view request, const Budget& budget) {
-  wait_at_most(patience_for(budget.time));
+  wait_at_most(timeout_for(budget.time));
   const FrameHeader header{.milliseconds = static_cast<std::uint64_t>(budget.time.count() * instrumentation_slowdown),
                            .memory = budget.memory};
   Frame frame;
@@ -99,7 +99,7 @@ Reply Worker::call(std::string_view request, const Budget& budget) {
 
 Result<Worker> Worker::fork() {
   SocketPair sockets = TRY(make_socket_pair());
-  wait_at_most(patience_for({}));
+  wait_at_most(timeout_for({}));
   Frame frame;
   if (!send_frame(socket_.get(), {}, {}, sockets.theirs.get()) || !receive_frame(socket_.get(), frame)) {
     end();

@@ -66,7 +66,7 @@ class Worker {
 
   pid_t pid_;
   Descriptor socket_;
-  std::chrono::milliseconds patience_{0};
+  std::chrono::milliseconds timeout_{0};
 };
 
 // The first thing that main() calls. In a worker it never returns.

@@ -75,8 +75,8 @@ Result<lua::Params> parse_action_params(const std::vector<std::string>& assignme
 void warn_if_disabled(lua::Runner& runner, const ScriptSubject& subject, const std::string& name) {
   const auto offered =
       lua::discover_actions(runner, subject.catalog, subject.object.value(), {.libraries = subject.options.libraries});
-  if (offered && std::any_of(offered->begin(), offered->end(),
-                             [&](const auto& action) { return action.name == name && action.disabled; })) {
+  if (offered &&
+      std::ranges::any_of(*offered, [&](const auto& action) { return action.name == name && action.disabled; })) {
     print_warning(fmt::format("{} is disabled for this object: Argo CD's UI would not offer it", name));
   }
 }
@@ -120,8 +120,7 @@ Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& 
       return fail("--project and --app need -p, with the files that define them");
     print_note("no -p was given, so the action runs ungated: no project has judged its output");
   }
-  if (policies && !subject.cluster && target.namespace_name.empty() &&
-      text_at(source, {"metadata", "namespace"}).empty()) {
+  if (policies && !subject.cluster && target.namespace_name.empty() && namespace_in(source).empty()) {
     // For its notes on what is assumed.
     TRY(make_requests(flags.request, {subject.object}, *policies, TRY(choose_candidate(target, *policies))));
   }

@@ -14,7 +14,6 @@
 #include "diff/fetch/helm_repository.h"
 #include "diff/report/report.h"
 #include "diff/service/service.h"
-#include "live/cluster_snapshot.h"
 
 namespace projectgate::cli {
 namespace {
@@ -81,10 +80,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   TRY(flags.live_path.empty() ? use_own_cluster(flags, context) : use_live_files(flags, context, proposal));
   if (flags.access == "get") context.may = diff::only_get(context.may);
 
-  if (!context.snapshot && context.cluster) {
-    const auto documents = TRY(live::fetch_policy_documents(*context.cluster, gate.argocd_namespace));
-    context.snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, gate, std::make_shared<RuleEngine>())));
-  }
+  TRY(diff::use_cluster_policies(gate, context));
   if (!context.snapshot) print_note("without -p, the changes are not checked against any project");
   return TRY(diff::preview(context, proposal));
 }
@@ -114,9 +110,7 @@ Result<Exit> run_diff(const DiffFlags& flags) {
     return fail("--max-depth must be from 1 to {}", diff::deepest_depth);
   }
   const Document application = TRY(read_document(flags.app_path));
-  if (const auto usable = diff::complete_application(application.value(), default_argocd_namespace); !usable) {
-    return fail_at(application.where, "{}", usable.error().message);
-  }
+  TRY(located_at(application.where, diff::complete_application(application.value(), default_argocd_namespace)));
   const diff::Proposal proposal = {application.value(), flags.live_name, flags.recursive ? flags.max_depth : 0};
   const Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
 

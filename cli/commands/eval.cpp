@@ -19,8 +19,9 @@ Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapsho
                                            const Candidate& candidate) {
   if (flags.path.empty()) {
     const Target& target = flags.request.target;
-    const Request request{.namespace_name = target.namespace_name,
-                          .actor = complete_actor(target.actor, Role::controller, snapshot.options.argocd_namespace)};
+    Request request = make_request(Operation::create, {}, {},
+                                   complete_actor(target.actor, Role::controller, snapshot.options.argocd_namespace));
+    request.namespace_name = target.namespace_name;
     return std::vector{request};
   }
   const std::vector<Document> manifests = TRY(read_documents(std::array{flags.path}));

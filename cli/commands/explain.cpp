@@ -69,8 +69,7 @@ void explain_step(const EntryTrace::Step& step, const EntryTrace& trace, const E
 
 void explain_entry(const EntryTrace& trace, const ExplainedWrite& write) {
   const Entry& entry = *trace.entry;
-  const std::string owner =
-      trace.policy != nullptr ? "ProjectPolicy/" + trace.policy->name : "AppProject/" + trace.candidate->project;
+  const std::string owner = owner_name(trace.candidate->project, trace.policy);
   print_explained(1, fmt::format("{} {} ({}){}: {}", owner, entry.field,
                                  entry.rule_set.empty() ? describe(entry.where) : "rule set " + entry.rule_set,
                                  trace.operation == write.request.operation ? "" : ", judged as an UPDATE",

@@ -21,9 +21,8 @@ Result<Exit> run_export(const std::vector<std::string>& paths) {
   Export exported = TRY(export_projects(documents, snapshot));
   for (const Document& document : documents) {
     if (!is_application(document.value())) continue;
-    const Result<Json> stock = secrets::with_stock_references(document.value());
-    if (!stock) return fail_at(document.where, "{}", stock.error().message);
-    exported.documents.push_back(to_yaml(*stock));
+    exported.documents.push_back(
+        to_yaml(TRY(located_at(document.where, secrets::with_stock_references(document.value())))));
   }
   if (exported.documents.empty()) return fail("no AppProject, ProjectPolicy or Application in {}", join(paths, ", "));
   for (const std::string& warning : exported.warnings) print_warning(warning);

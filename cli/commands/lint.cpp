@@ -39,7 +39,7 @@ Result<void> add_cluster_schemas(const ClusterFlags& flags, lint::Schemas& schem
 Result<std::size_t> add_crd_schemas(const std::vector<Document>& documents, lint::Schemas& schemas) {
   std::size_t count = 0;
   for (const auto& document : documents) {
-    if (text_at(document.value(), {"kind"}) != "CustomResourceDefinition") continue;
+    if (kind_in(document.value()) != "CustomResourceDefinition") continue;
     schemas.add_crd(TRY(JsonView::from(document.value())));
     ++count;
   }

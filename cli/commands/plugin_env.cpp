@@ -1,6 +1,7 @@
 
 #include "base/process/process.h"
 #include "base/process/spawn.h"
+#include "base/ranges.h"
 #include "cli/flags/cluster_flags.h"
 #include "secrets/helm_arguments.h"
 #include "secrets/resolver.h"
@@ -46,7 +47,7 @@ Result<Exit> run_plugin_env(const PluginEnvFlags& flags) {
     helm = TRY(secrets::helm_arguments(environment_value("ARGOCD_APP_PARAMETERS"), resolve));
   }
   std::vector<std::string> arguments = flags.command;
-  arguments.insert(arguments.end(), helm.arguments.begin(), helm.arguments.end());
+  append(arguments, helm.arguments);
   resolver.reset();  // closes its connections, which the plugin must not inherit
   return tl::unexpected(become(arguments, environment));
 }

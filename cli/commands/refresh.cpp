@@ -1,6 +1,6 @@
-#include <algorithm>
 
 #include "base/process/stop_signal.h"
+#include "base/ranges.h"
 #include "cli/flags/cluster_flags.h"
 #include "https/server.h"
 #include "secrets/refresher.h"
@@ -16,7 +16,7 @@ struct RefreshFlags {
 
 Result<Exit> run_refresh(const RefreshFlags& flags) {
   secrets::RefresherOptions options = flags.refresher;
-  if (std::ranges::count(options.namespaces, "*") > 0) options.namespaces = {""};
+  if (contains(options.namespaces, "*")) options.namespaces = {""};
   catch_stop_signals();
   const secrets::Refresher refresher(TRY(connect(flags.cluster)), std::move(options));
   const auto ops = TRY(https::Server::bind({.address = flags.ops_address, .tls = false}));

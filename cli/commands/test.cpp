@@ -42,7 +42,7 @@ Result<std::vector<std::string>> list_test_files(const std::vector<std::string>&
     std::vector<std::string> found = TRY(list_input_files(std::array{path}));
     std::erase_if(found, [](const std::string& file) { return !is_suite_name(file) && !lua::is_script_test(file); });
     if (found.empty()) return fail_at({path}, "holds no *.test.yaml, health_test.yaml or action_test.yaml");
-    files.insert(files.end(), found.begin(), found.end());
+    append(files, found);
   }
   return files;
 }
@@ -95,8 +95,7 @@ std::string describe_gap(const suite::Coverage::Gap& gap) {
 }
 
 std::size_t count_failed(const std::vector<JunitCase>& cases) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(cases, [](const JunitCase& test) { return !test.failure.empty(); }));
+  return std::ranges::count_if(cases, [](const JunitCase& test) { return !test.failure.empty(); });
 }
 
 void print_test_text(const std::vector<JunitCase>& cases, const CoverageGaps& gaps) {

@@ -13,7 +13,7 @@ void add_actor_flags(Command& command, Actor& actor) {
 
 void add_argocd_namespace_flag(Command& command, std::string& argocd_namespace) {
   command.flag("--argocd-namespace", argocd_namespace,
-               "Argo CD's namespace; by default, that of the AppProjects in -p, or argocd");
+               "Argo CD's namespace; by default, that of any AppProjects read from files, or argocd");
 }
 
 void add_target_flags(Command& command, RequestFlags& flags) {

@@ -72,7 +72,7 @@ Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& 
     return subject;
   }
   subject.object = TRY(read_document(resource));
-  if (text_at(subject.object.value(), {"apiVersion"}).empty() || text_at(subject.object.value(), {"kind"}).empty()) {
+  if (api_version_in(subject.object.value()).empty() || kind_in(subject.object.value()).empty()) {
     return fail_at(subject.object.where, "this is no Kubernetes object: it needs an apiVersion and a kind");
   }
   return subject;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/output/junit.h"
 #include "cli/output/terminal.h"
+#include "https/client.h"
 
 namespace projectgate::cli {
 namespace {
@@ -46,12 +47,9 @@ void print_check_junit(const std::string& project, std::span<const JudgedObject>
 }
 
 Json sarif_location(const Location& where) {
-  std::string uri = where.file.starts_with('/') ? "file://" : "";
-  for (const char letter : std::string_view(where.file).substr(where.file.starts_with("./") ? 2 : 0)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(letter) != std::string_view::npos;
-    uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
-  }
+  const std::string_view path = std::string_view(where.file).substr(where.file.starts_with("./") ? 2 : 0);
+  const std::string uri =
+      (where.file.starts_with('/') ? "file://" : "") + join(split(path, '/'), "/", https::url_escaped);
   Json location;
   location["physicalLocation"]["artifactLocation"]["uri"] = uri;
   location["physicalLocation"]["region"]["startLine"] = std::max(where.line, 1);

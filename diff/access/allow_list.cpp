@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate::diff {
 namespace {
@@ -49,10 +49,6 @@ constexpr std::string_view fields_for_full[] = {
 constexpr std::string_view field_groups[] = {"destination", "source.directory", "source.helm", "source.kustomize",
                                              "source.plugin"};
 
-bool is_listed(std::span<const std::string_view> fields, std::string_view field) {
-  return contains(fields, field);
-}
-
 bool is_zero(const Json& value) {
   if (value.is_string()) return text_at(value, {}).empty();
   return value.is_null() || value == false || (value.is_array() && value.empty());
@@ -79,13 +75,12 @@ class ChangeFilter {
   Json merge_members(const Json& live, const Json& proposed, const std::string& prefix, const std::string& path) {
     std::set<std::string> keys;
     for (const Json* side : {&live, &proposed}) {
-      if (!side->is_object()) continue;
-      for (const auto& member : side->items()) keys.insert(member.key());
+      for (const auto& member : members_of(*side)) keys.insert(member.first);
     }
     Json merged = Json::object();
     for (const auto& key : keys) {
       // A key that is spelt like a path is an unknown field.
-      const std::string field = key.find('.') == std::string::npos ? prefix + key : "";
+      const std::string field = !has_text(key, '.') ? prefix + key : "";
       Json value = merge(value_at(live, {key}), value_at(proposed, {key}), field, fmt::format("{}.{}", path, key));
       if (!value.is_null()) merged[key] = std::move(value);
     }
@@ -94,14 +89,14 @@ class ChangeFilter {
 
  private:
   Json merge(const Json& live, const Json& proposed, const std::string& field, const std::string& path) {
-    if (is_listed(fields_for_get, field) || (access_ == Access::full && is_listed(fields_for_full, field))) {
+    if (contains(fields_for_get, field) || (access_ == Access::full && contains(fields_for_full, field))) {
       return proposed;
     }
     if (field == "source" && live.is_object() && proposed.is_object()) {
       return merge_members(live, proposed, "source.", path);
     }
     if (field == "sources" && live.is_array() && proposed.is_array()) return merge_sources(live, proposed, path);
-    if (is_listed(field_groups, field) && (proposed.is_object() || proposed.is_null())) {
+    if (contains(field_groups, field) && (proposed.is_object() || proposed.is_null())) {
       Json merged = merge_members(live, proposed, field + ".", path);
       // Even an empty `plugin` chooses the renderer, so a group must not appear or vanish as a side effect.
       return merged.empty() && !(live.is_object() && (proposed.is_object() || live.empty())) ? Json() : merged;

@@ -19,11 +19,10 @@ Result<const Project*> project_named(const Context& context, const std::string& 
 }  // namespace
 
 tl::unexpected<kube::ApiError> permission_denied(const Application& application) {
-  const Error refusal = {fmt::format(
-      "permission denied: a preview of {}/{} needs get access to it and, if it does not exist yet, create access and "
-      "no --live-name",
-      application.namespace_name, application.name)};
-  return tl::make_unexpected(kube::ApiError(refusal, 403));
+  return kube::fail_with(403, fmt::format("permission denied: a preview of {}/{} needs get access to it and, if it "
+                                          "does not exist yet, create access and "
+                                          "no --live-name",
+                                          application.namespace_name, application.name));
 }
 
 kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,

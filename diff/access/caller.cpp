@@ -10,10 +10,6 @@ const kube::Resource access_reviews{"authorization.k8s.io", "v1", "subjectaccess
 const kube::Resource own_access_reviews{"authorization.k8s.io", "v1", "selfsubjectaccessreviews",
                                         "SelfSubjectAccessReview", false};
 
-tl::unexpected<kube::ApiError> token_refused(std::string_view issuer) {
-  return tl::make_unexpected(kube::ApiError({fmt::format("{} does not accept the token", issuer)}, 401));
-}
-
 // The review's status.
 Result<Json> submit_review(const kube::Client& client, const kube::Resource& resource, const Json& spec) {
   const Json review = {{"apiVersion", resource.api_version()}, {"kind", resource.kind}, {"spec", spec}};
@@ -37,7 +33,7 @@ kube::ApiResult<Json> ask_argocd(const https::HttpClient& argocd, const std::str
   const auto response =
       argocd.send({.target = target, .headers = {{"Authorization", "Bearer " + token}}, .body_limit = limits::mib});
   if (!response) return fail("cannot reach Argo CD: {}", response.error().message);
-  if (response->status == 401) return token_refused("Argo CD");
+  if (response->status == 401) return kube::fail_with(401, "Argo CD does not accept the token");
   if (response->status != 200) {
     return fail("Argo CD answered {} with status {}; check --argocd-server", target, response->status);
   }
@@ -51,7 +47,7 @@ kube::ApiResult<Caller> argocd_caller(const https::Endpoint& argocd, const std::
   const auto server = std::make_shared<https::HttpClient>(argocd);
   // With anonymous access on, can-i would answer for any token at all.
   const Json user = TRY(ask_argocd(*server, token, "/api/v1/session/userinfo"));
-  if (!true_at(user, {"loggedIn"})) return token_refused("Argo CD");
+  if (!true_at(user, {"loggedIn"})) return kube::fail_with(401, "Argo CD does not accept the token");
 
   const auto may = [server, argocd_namespace, token](std::string_view verb, const Application& app) -> Result<bool> {
     const std::string scope =
@@ -65,7 +61,7 @@ kube::ApiResult<Caller> argocd_caller(const https::Endpoint& argocd, const std::
 
 kube::ApiResult<Caller> kubernetes_caller(const kube::Client& client, const std::string& token) {
   const Json status = TRY(submit_review(client, token_reviews, {{"token", token}}));
-  if (!true_at(status, {"authenticated"})) return token_refused("Kubernetes");
+  if (!true_at(status, {"authenticated"})) return kube::fail_with(401, "Kubernetes does not accept the token");
   const Json& user = value_at(status, {"user"});
   Json subject = {{"user", text_at(user, {"username"})}};
   for (const char* key : {"uid", "groups", "extra"}) subject[key] = value_at(user, {key});

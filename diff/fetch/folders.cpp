@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/json/json.h"
+#include "base/ranges.h"
 #include "policy/model/glob.h"
 
 namespace projectgate::diff {
@@ -50,7 +51,7 @@ Result<std::string> ScratchFolder::add_file(std::string_view bytes) {
 Result<fs::path> resolve_inside(const fs::path& root, const fs::path& folder, const std::string& path) {
   const fs::path joined = folder / path;
   // The spelling is checked first, so that nothing outside is even looked at.
-  if (path.find('\0') == std::string::npos && lies_in(root, joined.lexically_normal())) {
+  if (!has_text(path, '\0') && lies_in(root, joined.lexically_normal())) {
     // Programs differ on whether ".." comes before or after a link, so both readings must stay inside.
     std::error_code physical_error;
     std::error_code lexical_error;

@@ -103,7 +103,7 @@ Result<Checkout> pull_chart(Workspace& workspace, Reach& reach, const Json& sour
   if (const auto found = workspace.checkouts.find(key); found != workspace.checkouts.end()) return found->second;
 
   Repository repository = reach.repository(url);
-  if (url.find("://") == std::string::npos) repository.url = "oci://" + repository.url;
+  if (!has_text(url, "://")) repository.url = "oci://" + repository.url;
   std::string reference = repository.url.starts_with("oci://") ? repository.url : "source";
   if (!chart.empty()) reference += (reference.ends_with('/') ? "" : "/") + chart;
   const fs::path folder = workspace.scratch().new_path();

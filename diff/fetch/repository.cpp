@@ -1,9 +1,7 @@
 #include "diff/fetch/repository.h"
 
 #include <algorithm>
-#include <charconv>
 
-#include "base/contains.h"
 #include "base/json/json.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
@@ -21,11 +19,9 @@ std::string_view url_authority(std::string_view url) {
 std::string percent_decoded(std::string_view text) {
   std::string decoded;
   for (std::size_t index = 0; index < text.size(); ++index) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + index + 1;
-    const bool escaped = text[index] == '%' && index + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : text[index];
+    const bool may_be_escape = text[index] == '%' && index + 2 < text.size();
+    const auto escaped = may_be_escape ? parse_number<unsigned char>(text.substr(index + 1, 2), 16) : std::nullopt;
+    decoded += static_cast<char>(escaped.value_or(text[index]));
     if (escaped) index += 2;
   }
   return decoded;
@@ -87,7 +83,7 @@ std::string KnownRepositories::authority_for(std::string_view url) const {
 
 std::string normalized_url(std::string_view url) {
   std::string text = lower_case(trim(url));
-  const bool scp_style = text.find("://") == std::string::npos && text.find('@') != std::string::npos;
+  const bool scp_style = !has_text(text, "://") && has_text(text, '@');
   if (const auto colon = text.find(':'); scp_style && colon != std::string::npos) text[colon] = '/';
   if (text.ends_with(".git")) text.resize(text.size() - 4);
   return text.starts_with("ssh://") ? text.substr(6) : text;
@@ -118,10 +114,7 @@ Result<void> check_url(const std::string& url) {
       url.find_first_of("?#\\") != std::string::npos) {
     return fail("{} is not a repository's URL", shown);
   }
-  const auto segments = split(decoded, '/');
-  if (contains(segments, "..")) {
-    return fail("the URL {} has a \"..\" in it; write it without", shown);
-  }
+  if (contains(split(decoded, '/'), "..")) return fail("the URL {} has a \"..\" in it; write it without", shown);
   return {};
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdint>
 #include <tuple>
 #include <vector>
@@ -100,8 +99,7 @@ bool is_within_all(const Version& version, const std::vector<Bound>& bounds) {
 std::optional<std::string> highest_in_range(std::string_view range, std::span<const std::string> tags) {
   // The revision reaches plugins' scripts as a variable, so a range must not carry other text along.
   const auto belongs = [](char character) {
-    return std::isalnum(static_cast<unsigned char>(character)) != 0 ||
-           std::string_view(" ,|<>=!~^*+-.").find(character) != std::string_view::npos;
+    return is_alphanumeric(character) || std::string_view(" ,|<>=!~^*+-.").find(character) != std::string_view::npos;
   };
   if (!std::ranges::all_of(range, belongs)) return std::nullopt;
   if (const auto single = parse_version(range); single && !single->has_wildcard) return std::nullopt;

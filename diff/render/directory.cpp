@@ -1,6 +1,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/ranges.h"
 #include "diff/render/renderers.h"
 #include "policy/model/glob.h"
 
@@ -21,13 +22,12 @@ bool is_selected_file(const std::string& name, const Json& settings) {
 
 // Argo CD passes over a file that it cannot read, such as a values file, unless it looks like a manifest.
 Result<std::vector<Document>> read_manifest_file(const std::string& text, const std::string& name) {
-  const auto mentions = [&](std::string_view word) { return text.find(word) != std::string::npos; };
-  if (mentions("+argocd:skip-file-rendering")) return {};
+  if (has_text(text, "+argocd:skip-file-rendering")) return {};
   if (name.ends_with(".jsonnet")) return fail("{}: Jsonnet is not supported; render it with a plugin", name);
   auto documents = parse_documents(text, name);
-  if (mentions("apiVersion:") && mentions("kind:") && mentions("metadata:")) return documents;
+  if (has_text(text, "apiVersion:") && has_text(text, "kind:") && has_text(text, "metadata:")) return documents;
   if (!documents && name.ends_with(".json")) return documents;
-  if (!documents || documents->empty() || text_at(documents->front().value(), {"kind"}).empty()) return {};
+  if (!documents || documents->empty() || kind_in(documents->front().value()).empty()) return {};
   return documents;
 }
 
@@ -45,8 +45,7 @@ Result<std::vector<Document>> render_directory(const SourceJob& job) {
       return fail("the manifests pass the limit of {} MiB; narrow directory.include",
                   directory_size_limit / limits::mib);
     }
-    auto documents = TRY(read_manifest_file(TRY(read_file(file)), file.lexically_relative(job.checkout.root)));
-    std::move(documents.begin(), documents.end(), std::back_inserter(manifests));
+    append(manifests, TRY(read_manifest_file(TRY(read_file(file)), file.lexically_relative(job.checkout.root))));
   }
   return manifests;
 }

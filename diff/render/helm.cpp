@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
 #include "diff/render/renderers.h"
+#include "secrets/helm_arguments.h"
 
 namespace projectgate::diff {
 namespace {
@@ -13,17 +14,6 @@ struct HelmInput {
   std::string location;  // a path, or a URL
   fs::path root = {};    // of its repository; empty for a URL
 };
-
-// Helm splits a flag's value at commas, except within {a,list}.
-std::string escape_commas(std::string_view value) {
-  if (value.starts_with('{') && value.ends_with('}')) return std::string(value);
-  std::string escaped;
-  for (const char character : value) {
-    if (character == ',' && !escaped.ends_with('\\')) escaped += '\\';
-    escaped += character;
-  }
-  return escaped;
-}
 
 Result<HelmInput> locate_helm_input(const SourceJob& job, std::string written) {
   fs::path root = job.checkout.root;
@@ -41,7 +31,7 @@ Result<HelmInput> locate_helm_input(const SourceJob& job, std::string written) {
     TRY(job.reach.admit(path));
     return HelmInput{path};
   }
-  if (path.find("://") != std::string::npos) return fail("{}: only http and https are allowed", json_quoted(path));
+  if (has_text(path, "://")) return fail("{}: only http and https are allowed", json_quoted(path));
   const fs::path given = path;
   return HelmInput{TRY(resolve_inside(root, given.is_absolute() ? root : job.folder, given.relative_path())), root};
 }
@@ -91,19 +81,18 @@ Result<void> add_value_flags(const SourceJob& job, const Json& helm, std::vector
   for (const auto& parameter : items_at(helm, {"parameters"})) {
     arguments.push_back(fmt::format("--set{}={}={}", true_at(parameter, {"forceString"}) ? "-string" : "",
                                     text_at(parameter, {"name"}),
-                                    escape_commas(substitute(text_at(parameter, {"value"}), job.variables))));
+                                    secrets::escape_commas(substitute(text_at(parameter, {"value"}), job.variables))));
   }
   for (const auto& parameter : items_at(helm, {"fileParameters"})) {
     const std::string name = text_at(parameter, {"name"});
     const auto input = TRY(locate_helm_input(job, text_at(parameter, {"path"})));
     // Helm reads "a=/etc/passwd,b" as a parameter of its own, and a backslash as an escape. At the end of the name, one
     // would hide our '=', and the next one in the path would start the file's name.
-    if (name.find_first_of("=,") != std::string::npos || name.ends_with('\\') ||
-        input.location.find('\\') != std::string::npos) {
+    if (name.find_first_of("=,") != std::string::npos || name.ends_with('\\') || has_text(input.location, '\\')) {
       return fail("helm.fileParameters: {} may not have '=', ',' or a final '\\' in its name, or '\\' in its path",
                   json_quoted(name));
     }
-    arguments.push_back(fmt::format("--set-file={}={}", name, escape_commas(input.location)));
+    arguments.push_back(fmt::format("--set-file={}={}", name, secrets::escape_commas(input.location)));
   }
   return {};
 }
@@ -153,7 +142,7 @@ Result<std::vector<Document>> render_helm(const SourceJob& job) {
     if (admitted) admitted = job.reach.admit(url);
   }
   auto output = job.workspace.run(arguments, job.folder, job.workspace.clean_environment());
-  if (!output && output.error().message.find("but missing in charts") != std::string::npos) {
+  if (!output && has_text(output.error().message, "but missing in charts")) {
     TRY(admitted);
     TRY(build_dependencies(job.workspace, job.reach, job.folder, repositories));
     output = job.workspace.run(arguments, job.folder, job.workspace.clean_environment());

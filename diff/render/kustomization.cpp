@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/contains.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -30,16 +29,12 @@ constexpr std::string_view keys_of_holders[] = {
     "patches",         "patchesjson6902", "replacements", "configmapgenerator",
     "secretgenerator", "openapi",         "helmcharts",   "helmglobals"};
 
-bool is_one_of(std::span<const std::string_view> keys, std::string_view key) {
-  return contains(keys, key);
-}
-
 // Some keys take an object's text in place of a path. Text that only looks like one may still be a path.
 bool is_inline_object(const std::string& text) {
   if (text.find_first_of("\n{") == std::string::npos) return false;
   const auto documents = parse_documents(text, "");
-  return documents && !documents->empty() && !text_at(documents->front().value(), {"kind"}).empty() &&
-         !text_at(documents->front().value(), {"metadata", "name"}).empty();
+  return documents && !documents->empty() && !kind_in(documents->front().value()).empty() &&
+         !name_in(documents->front().value()).empty();
 }
 
 // kustomize also takes "git@host:org/repo" and "github.com/org/repo" for a repository.
@@ -57,7 +52,7 @@ std::string repository_of_base(std::string url) {
   url = url.substr(0, url.find('?'));
   const auto scheme_end = url.find("://");
   url = url.substr(0, url.find("//", scheme_end == std::string::npos ? 0 : scheme_end + 3));
-  return url.find(".git/") == std::string::npos ? url : url.substr(0, url.find(".git/") + 4);
+  return !has_text(url, ".git/") ? url : url.substr(0, url.find(".git/") + 4);
 }
 
 class ReferenceWalk {
@@ -84,21 +79,20 @@ class ReferenceWalk {
   }
 
   Result<void> check_object(const Json& object, const fs::path& folder, bool nested) {
-    if (!object.is_object()) return {};
-    for (const auto& member : object.items()) {
+    for (const auto& [name, value] : members_of(object)) {
       // Go reads a key in any letter case.
-      const std::string key = lower_case(member.key());
-      const auto items = member.value().is_array() ? items_at(member.value(), {}) : std::span(&member.value(), 1);
+      const std::string key = lower_case(name);
+      const auto items = value.is_array() ? items_at(value, {}) : std::span(&value, 1);
       for (const auto& item : items) {
         const std::string text = text_at(item, {});
-        if (item.is_object() && is_one_of(keys_of_holders, key)) {
+        if (item.is_object() && contains(keys_of_holders, key)) {
           TRY(check_object(item, folder, true));
-        } else if (is_one_of(keys_of_files, key) || (item.is_string() && key == "patches")) {
+        } else if (contains(keys_of_files, key) || (item.is_string() && key == "patches")) {
           if ((key == "paths" || key.starts_with("patches")) && is_inline_object(text)) continue;
           // A generator's file may be written "key=path".
           TRY(check_reference(key == "files" ? text.substr(text.find('=') + 1) : text, folder));
-        } else if (!nested && (is_one_of(keys_of_bases, key) || is_one_of(keys_of_plugins, key))) {
-          TRY(check_base(text, folder, is_one_of(keys_of_plugins, key)));
+        } else if (!nested && (contains(keys_of_bases, key) || contains(keys_of_plugins, key))) {
+          TRY(check_base(text, folder, contains(keys_of_plugins, key)));
         }
       }
     }
@@ -120,7 +114,7 @@ class ReferenceWalk {
 
   // The local path, or an empty one for a URL.
   Result<fs::path> check_reference(const std::string& reference, const fs::path& folder) {
-    if (reference.find("://") == std::string::npos) return resolve_inside(root_, folder, reference);
+    if (!has_text(reference, "://")) return resolve_inside(root_, folder, reference);
     TRY(admit(reference));
     return fs::path();
   }
@@ -129,7 +123,7 @@ class ReferenceWalk {
     has_remotes_ = true;
     // A server may decode "%2e%2e", and so give out another repository than the one admitted.
     TRY(check_url(reference.substr(0, reference.find('?'))));
-    if (reference.find("/..") != std::string::npos) return fail("{} has a \"..\" in it", json_quoted(reference));
+    if (has_text(reference, "/..")) return fail("{} has a \"..\" in it", json_quoted(reference));
     return reach_.admit(repository_of_base(reference));
   }
 

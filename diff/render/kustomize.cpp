@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "diff/fetch/git_remote.h"
@@ -103,7 +102,7 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
     if (values.empty()) continue;
     arguments.insert(arguments.begin(), {program, "edit"});
     arguments.emplace_back("--");
-    arguments.insert(arguments.end(), values.begin(), values.end());
+    append(arguments, values);
     TRY(job.workspace.run(arguments, job.folder, environment));
   }
   TRY(append_patches_and_components(job, settings, file));
@@ -119,10 +118,10 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
 
   const auto& options = job.workspace.options().kustomize_options;
   std::vector<std::string> arguments = {program, "build", job.folder};
-  arguments.insert(arguments.end(), options.begin(), options.end());
+  append(arguments, options);
   if (contains(options, "--enable-helm")) {
     const auto flags = capability_flags(job.workspace.options(), settings, "--helm-");
-    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    append(arguments, flags);
   }
   return job.workspace.run(arguments, job.checkout.root, environment);
 }

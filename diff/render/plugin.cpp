@@ -15,7 +15,7 @@ namespace {
 
 std::string plugin_name(const Json& plugin) {
   const std::string version = text_at(plugin, {"spec", "version"});
-  return text_at(plugin, {"metadata", "name"}) + (version.empty() ? "" : "-" + version);
+  return name_in(plugin) + (version.empty() ? "" : "-" + version);
 }
 
 // A step's command, without the `projectgate plugin-env --` around it: a preview resolves references itself.
@@ -60,7 +60,7 @@ Result<void> add_helm_wrapper(const SourceJob& job, const PluginInput& input, Sc
 std::string parameter_variable(std::string name) {
   for (char& character : name) {
     const auto byte = static_cast<unsigned char>(character);
-    character = std::isalnum(byte) != 0 ? static_cast<char>(std::toupper(byte)) : '_';
+    character = is_alphanumeric(byte) ? static_cast<char>(std::toupper(byte)) : '_';
   }
   return "PARAM_" + name;
 }
@@ -105,7 +105,7 @@ Result<std::vector<Document>> read_plugins(std::span<const std::string> paths) {
     if (const auto text = text_at(document.value(), {"data", "plugin.yaml"}); !text.empty()) {
       document = make_document(TRY(parse_yaml(text, "plugin.yaml")), document.where);
     }
-    if (text_at(document.value(), {"kind"}) != "ConfigManagementPlugin") {
+    if (kind_in(document.value()) != "ConfigManagementPlugin") {
       return fail_at(document.where, "expected kind ConfigManagementPlugin, or a ConfigMap with one as plugin.yaml");
     }
     if (plugin_name(document.value()).empty() ||

@@ -11,6 +11,7 @@
 #include "diff/render/plugin.h"
 #include "diff/render/renderers.h"
 #include "policy/applications/tracking_id.h"
+#include "policy/model/kinds.h"
 #include "policy/request.h"
 
 namespace projectgate::diff {
@@ -79,7 +80,7 @@ Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob
     // A revision's own files can make a plugin discover it.
     if (job.access == Access::get && (!job.live->plugins.contains(index) || job.live->plugins.at(index) != plugin)) {
       return fail("the proposal would run plugin {}, which the live Application does not; that needs update access",
-                  json_quoted(text_at(*plugin, {"metadata", "name"})));
+                  json_quoted(name_in(*plugin)));
     }
     rendering.plugins[index] = plugin;
     return render_plugin(source, *plugin, job.make_resolver);
@@ -105,12 +106,12 @@ Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::s
 
 Result<Document> with_tracking_id(const RenderJob& job, const Document& manifest) {
   Json object = manifest.value();
-  const std::string kind = text_at(object, {"kind"});
-  const std::string api_version = text_at(object, {"apiVersion"});
+  const std::string kind = kind_in(object);
+  const std::string api_version = api_version_in(object);
   if (kind.empty() || api_version.empty() || !value_at(object, {"metadata"}).is_object()) {
     return fail_at(manifest.where, "not a Kubernetes object: it needs apiVersion, kind and metadata");
   }
-  if (kind == "CustomResourceDefinition" && group_of(api_version) == "apiextensions.k8s.io") return manifest;
+  if (is_crd(object)) return manifest;
   Json& metadata = object["metadata"];
   for (const char* key : {"annotations", "labels"}) {
     if (const Json& map = value_at(metadata, {key}); !map.is_null() && !map.is_object()) {

@@ -1,7 +1,8 @@
 #include "diff/render/variables.h"
 
 #include <algorithm>
-#include <cctype>
+
+#include "base/text.h"
 
 namespace projectgate::diff {
 namespace {
@@ -9,9 +10,9 @@ namespace {
 // How much of `text`, which follows a $, names a variable, braces included.
 std::size_t reference_length(std::string_view text) {
   if (text.empty()) return 0;
-  if (text.front() == '{') return text.find('}') == std::string_view::npos ? 1 : text.find('}') + 1;
+  if (text.front() == '{') return !has_text(text, '}') ? 1 : text.find('}') + 1;
   if (std::string_view("*#$@!?-0123456789").find(text.front()) != std::string_view::npos) return 1;
-  const auto in_name = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
+  const auto in_name = [](unsigned char character) { return is_alphanumeric(character) || character == '_'; };
   return static_cast<std::size_t>(std::ranges::find_if_not(text, in_name) - text.begin());
 }
 

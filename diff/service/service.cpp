@@ -13,9 +13,7 @@ namespace {
 
 constexpr std::chrono::minutes longest_wait_for_turn{1};
 
-tl::unexpected<kube::ApiError> fail_with(int status, std::string message) {
-  return tl::make_unexpected(kube::ApiError({std::move(message)}, status));
-}
+using kube::fail_with;
 
 // Whatever else goes wrong with Argo CD or the API server is no fault of the caller's.
 tl::unexpected<kube::ApiError> unavailable(const Error& error) {
@@ -86,13 +84,9 @@ https::Response Service::answer(const https::Request& request) {
     if (!body) return fail_with(400, describe(body.error()));
     return run(*caller, *body);
   }();
-  https::Response response;
-  if (report) {
-    response.body = to_text(*report);
-  } else {
-    response = {report.error().status == 0 ? 422 : report.error().status, "text/plain; charset=utf-8",
-                describe(report.error()) + "\n"};
-  }
+  https::Response response =
+      report ? https::Response{.body = to_text(*report)}
+             : https::text_response(report.error().status == 0 ? 422 : report.error().status, describe(report.error()));
   // A renderer's message may quote a tenant's files, so it goes to the caller alone.
   log_info("preview", {{"user", caller ? caller->name : ""},
                        {"application", body ? shortened(text_at(*body, {"application", "metadata", "name"}), 253) : ""},
@@ -115,12 +109,12 @@ Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal) 
                                 .target = service_path,
                                 .headers = {{"Content-Type", "application/json"}},
                                 .body = to_text(body),
-                                .patience = preview_time_limit + 2 * longest_wait_for_turn};
+                                .timeout = preview_time_limit + 2 * longest_wait_for_turn};
   if (request.body.size() > proposal_size_limit) {
     return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
   }
   if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
-  const auto response = TRY(https::http_request(call.service, request));
+  const auto response = TRY(https::HttpClient(call.service).send(request));
   if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
   auto report = parse_json(response.body);
   if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);

@@ -16,7 +16,7 @@ std::string_view sure_type_of(const Inferred& value) {
 void check_operation_name(const Inferred& variable, const Inferred& other, const Reporter& report) {
   if (variable.path != "$operation") return;
   for (const auto& text : other.texts) {
-    if (text == "CREATE" || text == "UPDATE" || text == "DELETE" || text == "CONNECT") continue;
+    if (parse_operation(text)) continue;
     report.add(Severity::error, "constant-comparison",
                "`$operation` is never {}; write \"CREATE\", \"UPDATE\" or \"DELETE\"", json_quoted(text));
   }

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "base/text.h"
 #include "lint/checks/checks.h"
@@ -27,7 +26,7 @@ void check_exception(const Exception& exception, const Policy& policy, Timestamp
   }
   // A policy that could not be read in full may be missing the rule for that reason.
   const auto names = rule_names(policy);
-  if (!policy.problems.empty() || std::ranges::count(names, exception.rule) > 0) return;
+  if (!policy.problems.empty() || contains(names, exception.rule)) return;
   const std::string closest = closest_word(exception.rule, names);
   report.add(Severity::warning, "unknown-rule", "this policy has no validation or rule set named {}; {}",
              json_quoted(exception.rule),

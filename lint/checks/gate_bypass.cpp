@@ -7,18 +7,15 @@ namespace projectgate::lint {
 namespace {
 
 template <typename Predicate>
-bool any_selects(const EntryList& entries, const Request& write, Predicate counts) {
-  return entries &&
-         std::ranges::any_of(*entries, [&](const Entry& entry) { return selects(entry, write) && counts(entry); });
+bool any_selects(std::span<const Entry> entries, const Request& write, Predicate counts) {
+  return std::ranges::any_of(entries, [&](const Entry& entry) { return selects(entry, write) && counts(entry); });
 }
 
 // Whether the entry's conditions may be there to keep this write out. A rule about labels or images, written for
 // every namespace, is one that the tenant can simply meet.
 bool is_aimed_at(const Entry& entry, const Request& write) {
   const bool configures = write.group == "argoproj.io" || write.group == "projectgate.dev";
-  const auto asks_where = [](const Validation& validation) {
-    return validation.jq.find("namespace") != std::string::npos;
-  };
+  const auto asks_where = [](const Validation& validation) { return has_text(validation.jq, "namespace"); };
   return entry.validations.empty() || (configures && entry.group == write.group) ||
          is_restricted(entry.namespace_name) || std::ranges::any_of(entry.validations, asks_where);
 }
@@ -30,12 +27,13 @@ bool may_allow(const EntryLists& lists, const Request& write, Mode mode, bool ga
     return entry.mode.value_or(mode) == Mode::enforce && applies_to(entry, write.operation) &&
            (gated || !entry.extended) && is_aimed_at(entry, write);
   };
-  if (any_selects(lists[namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist], write, stops) ||
-      any_selects(lists[ListKind::require], write, stops)) {
+  if (any_selects(lists.entries(namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist), write,
+                  stops) ||
+      any_selects(lists.entries(ListKind::require), write, stops)) {
     return false;
   }
   const EntryList& whitelist = lists[namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist];
-  return !whitelist || mode != Mode::enforce || any_selects(whitelist, write, [&](const Entry& entry) {
+  return !whitelist || mode != Mode::enforce || any_selects(*whitelist, write, [&](const Entry& entry) {
     return !gated || entry.validations.empty() || !applies_to(entry, write.operation) || !is_aimed_at(entry, write);
   });
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cctype>
 
+#include "base/text.h"
 #include "lint/checks/checks.h"
 #include "policy/jq/lexer.h"
 
@@ -30,7 +30,7 @@ void check_hyphen_in_field(const RuleUnderCheck& rule, const Reporter& report) {
     const bool is_key = after.kind == JqToken::Kind::word ||
                         (after.kind == JqToken::Kind::number && i > 0 && holds_user_keys(tokens[i - 1]));
     if (!is_key) continue;
-    const auto ends_key = [](unsigned char c) { return c != '-' && c != '_' && std::isalnum(c) == 0; };
+    const auto ends_key = [](unsigned char c) { return c != '-' && c != '_' && !is_alphanumeric(c); };
     const std::string key(rule.jq.begin() + start, std::find_if(rule.jq.begin() + start, rule.jq.end(), ends_key));
     report.add(Severity::error, "hyphen-in-field", "jq reads `.{0}` as a subtraction; write `.\"{0}\"`", key);
   }

@@ -1,5 +1,6 @@
 #include <cctype>
 
+#include "base/text.h"
 #include "lint/checks/checks.h"
 
 namespace projectgate::lint {
@@ -14,10 +15,6 @@ bool is_host(const Inferred& value) {
   return name == "host" || name == "hosts" || name == "hostnames" || name == "dnsNames" || name == "registry";
 }
 
-bool is_alphanumeric(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0;
-}
-
 // "ghcr.io" and "ghcr.io/acme", but neither "ghcr.io/acme/web-" nor "ghcr.io/acme/web:1".
 bool is_open_image_prefix(std::string_view prefix) {
   if (prefix.find_first_of("./") == std::string_view::npos || !is_alphanumeric(prefix.back())) return false;
@@ -28,7 +25,7 @@ bool is_open_image_prefix(std::string_view prefix) {
 // "ghcr.io" and "ghcr.io/acme/", but neither "@sha256:" nor ":1.2".
 bool starts_with_registry(std::string_view text) {
   const std::string_view host = text.substr(0, text.find('/'));
-  return host.find('.') != std::string_view::npos && std::isalpha(static_cast<unsigned char>(host.front())) != 0 &&
+  return has_text(host, '.') && std::isalpha(static_cast<unsigned char>(host.front())) != 0 &&
          std::isalpha(static_cast<unsigned char>(host.back())) != 0;
 }
 
@@ -36,14 +33,14 @@ bool starts_with_registry(std::string_view text) {
 std::string prefix_in_regex(std::string regex) {
   if (!regex.starts_with('^') || regex.find_first_of("$*+?|([{") != std::string::npos) return {};
   for (auto at = regex.find("\\."); at != std::string::npos; at = regex.find("\\.", at)) regex.erase(at, 1);
-  return regex.find('\\') == std::string::npos ? regex.substr(1) : "";
+  return !has_text(regex, '\\') ? regex.substr(1) : "";
 }
 
 void check_image_argument(const std::string& function, const std::string& text, const std::string& written,
                           const Reporter& report) {
   const std::string prefix = function == "startswith" ? text : function == "test" ? prefix_in_regex(text) : "";
   if (is_open_image_prefix(prefix)) {
-    const char* const more = prefix.find('/') == std::string::npos ? ".example.com/app" : "-other/app";
+    const char* const more = !has_text(prefix, '/') ? ".example.com/app" : "-other/app";
     report.add(Severity::warning, "loose-match", "{} also accepts {}; end the prefix with `/`, `:` or `@`", written,
                json_quoted(prefix + more));
   }
@@ -60,7 +57,7 @@ void check_image_argument(const std::string& function, const std::string& text, 
 void check_argument(const JqFacts::Call& call, const std::string& text, const Reporter& report) {
   const std::string written = fmt::format("`{}({})`", call.name, json_quoted(text));
   if (is_image(call.input)) check_image_argument(call.name, text, written, report);
-  if (is_host(call.input) && text.find('.') != std::string::npos) {
+  if (is_host(call.input) && has_text(text, '.')) {
     if (call.name == "startswith" && call.input.name == "registry" && is_alphanumeric(text.back())) {
       report.add(Severity::warning, "loose-match", "{} also accepts {}; compare with `==`", written,
                  json_quoted(text + ".example.com"));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ranges.h"
 #include "lint/checks/checks.h"
 
 namespace projectgate::lint {
@@ -20,7 +21,7 @@ constexpr auto dropped_when_false =
 void check_null_is_less(const JqFacts::Binary& test, const RuleUnderCheck& rule, const Reporter& report) {
   const Inferred& lesser = test.op[0] == '<' ? test.left : test.right;
   if (!lesser.optional || !lesser.is(Schema::Type::number) || lesser.path.empty()) return;
-  if (std::ranges::count(harmless_when_absent, lesser.name) > 0 || is_guarded(lesser, rule)) return;
+  if (contains(harmless_when_absent, lesser.name) || is_guarded(lesser, rule)) return;
   report.add(Severity::warning, "missing-value",
              "{} may be absent, and null is less than every number; test it with `!= null`, or give it a default with "
              "`//`",
@@ -53,8 +54,8 @@ void check_missing_value(const RuleUnderCheck& rule, const Reporter& report) {
       report.add(Severity::warning, "missing-value", "`// true` replaces false as well as null; write `{} != false`",
                  field.path);
     }
-    if (is_equality(test.op) && is_literal(*test.right_node, "false") &&
-        std::ranges::count(dropped_when_false, field.name) > 0 && !is_guarded(field, rule)) {
+    if (is_equality(test.op) && is_literal(*test.right_node, "false") && contains(dropped_when_false, field.name) &&
+        !is_guarded(field, rule)) {
       report.add(Severity::warning, "missing-value",
                  "the API server drops {} when it is false, and null is not false; write `{} {} true`", field.quoted(),
                  field.path, test.op == "==" ? "!=" : "==");

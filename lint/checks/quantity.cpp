@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ranges.h"
 #include "lint/checks/checks.h"
 
 namespace projectgate::lint {
@@ -10,7 +11,7 @@ bool is_quantity_with_unit(std::string_view text) {
   constexpr auto units = std::to_array<std::string_view>({"m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti", "Pi"});
   const auto unit_at = text.find_first_not_of("0123456789.");
   if (unit_at == 0 || unit_at == std::string_view::npos) return false;
-  return std::ranges::count(units, text.substr(unit_at)) > 0;
+  return contains(units, text.substr(unit_at));
 }
 
 // A default, as in `.memory // "0"`, leaves it a quantity.

@@ -68,9 +68,8 @@ void check_shadowed_entry(const Entry& entry, ListKind list, const EntryLists& l
   if (list == ListKind::require) return;
   if (is_whitelist(list)) check_against_whitelist(entry, lists[list], report);
   if (entry.validations.empty()) return;
-  const bool cluster_scoped = list == ListKind::cluster_whitelist || list == ListKind::cluster_blacklist;
-  check_against_blacklist(entry, lists[cluster_scoped ? ListKind::cluster_blacklist : ListKind::namespace_blacklist],
-                          report);
+  check_against_blacklist(
+      entry, lists[is_cluster_list(list) ? ListKind::cluster_blacklist : ListKind::namespace_blacklist], report);
 }
 
 }  // namespace projectgate::lint

@@ -21,7 +21,7 @@ Kinds kinds_where(const Schemas& schemas, Predicate predicate) {
 // Whether no CRD can add kinds to the group. A CRD's group has a dot, and is not an apiVersion.
 bool is_closed_group(std::string_view group) {
   if (!is_literal_glob(group)) return false;
-  if (group.find('.') == std::string_view::npos || group.find('/') != std::string_view::npos) return true;
+  if (!has_text(group, '.') || has_text(group, '/')) return true;
   const auto& kinds = builtin_schemas().kinds;
   return std::ranges::any_of(kinds, [&](const KnownKind& known) { return known.group == group; });
 }

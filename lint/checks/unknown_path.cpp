@@ -75,7 +75,7 @@ std::string kinds_of(const RuleUnderCheck& rule) {
 // A param may be absent on purpose, so only a near miss counts.
 void check_param(const JqFacts::Access& access, const Reporter& report) {
   const auto names = field_names(access.owner);
-  if (std::ranges::count(names, access.name) > 0) return;
+  if (contains(names, access.name)) return;
   const std::string closest = closest_word(access.name, names);
   if (closest.empty()) return;
   report.add(Severity::warning, "unknown-path", "`{}` is not among the params, so it is null; did you mean `{}`?",

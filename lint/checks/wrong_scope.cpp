@@ -4,9 +4,8 @@ namespace projectgate::lint {
 
 void check_wrong_scope(const Entry& entry, ListKind list, const Selection& selection, const Reporter& report) {
   if (list == ListKind::require || !selection.exhaustive || !is_literal_glob(entry.kind)) return;
-  const bool namespaced_list = list == ListKind::namespace_whitelist || list == ListKind::namespace_blacklist;
   const KnownKind& kind = *selection.kinds.front();
-  if (kind.namespaced == namespaced_list) return;
+  if (kind.namespaced != is_cluster_list(list)) return;
   const ListKind whitelist = kind.namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist;
   const ListKind blacklist = kind.namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist;
   report.add(Severity::error, "wrong-scope", "{} is {}, so this list never sees one; move the entry to {}", kind.kind,

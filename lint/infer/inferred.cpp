@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.h"
+
 namespace projectgate::lint {
 namespace {
 
@@ -10,7 +12,7 @@ namespace {
 constexpr std::size_t most_texts = 32;
 
 void add_shape(Inferred& value, const Schema* shape) {
-  if (std::ranges::count(value.shapes, shape) == 0) value.shapes.push_back(shape);
+  if (!contains(value.shapes, shape)) value.shapes.push_back(shape);
 }
 
 void add_text(Inferred& value, std::string_view text) {
@@ -18,7 +20,7 @@ void add_text(Inferred& value, std::string_view text) {
 }
 
 bool is_word_character(char c) {
-  return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
+  return c == '_' || is_alphanumeric(c);
 }
 
 // A subscript may follow a field, a variable or a bracket, but a helper needs a pipe.

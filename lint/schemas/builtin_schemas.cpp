@@ -4,10 +4,6 @@
 #include "base/text.h"
 #include "lint/schemas/schema.h"
 
-namespace projectgate::embedded {
-std::span<const EmbeddedFile> builtin_schemas();
-}
-
 namespace projectgate::lint {
 namespace {
 

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/ranges.h"
 #include "lint/schemas/schema.h"
 
 namespace projectgate::lint {
@@ -86,7 +87,7 @@ KindsByName writable_kinds(const JsonView& paths) {
       if (name.is_null()) continue;
       kinds.try_emplace({name["group"].text(), name["kind"].text()},
                         KnownKind{std::string(name["group"].text()), std::string(name["kind"].text()),
-                                  path.find("{namespace}") != std::string_view::npos});
+                                  has_text(path, "{namespace}")});
     }
   }
   return kinds;
@@ -101,7 +102,6 @@ void Schemas::put(KnownKind kind) {
 }
 
 void Schemas::add_crd(const JsonView& object) {
-  if (object["kind"].text() != "CustomResourceDefinition") return;
   const JsonView spec = object["spec"];
   KnownKind kind{std::string(spec["group"].text()), std::string(spec["names"]["kind"].text()),
                  spec["scope"].text() != "Cluster"};

@@ -8,7 +8,7 @@ namespace projectgate::lua {
 namespace {
 
 Result<Output> make_output(Output::Kind kind, const Json& resource, const Script& script, std::string_view label) {
-  if (text_at(resource, {"apiVersion"}).empty() || text_at(resource, {"kind"}).empty()) {
+  if (api_version_in(resource).empty() || kind_in(resource).empty()) {
     return fail_at({script.origin}, "{} is no Kubernetes object: it needs an apiVersion and a kind", label);
   }
   return Output{kind, std::make_shared<const Json>(resource)};

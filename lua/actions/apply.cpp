@@ -24,7 +24,7 @@ Result<std::vector<Step>> steps_of(const ApplyTarget& target, const Write& write
   if (write.operation == Output::Kind::create)
     return std::vector{Step{write.operation, ref, *write.after, write.label()}};
 
-  ref.name = text_at(before, {"metadata", "name"});
+  ref.name = name_in(before);
   Json changes = merge_patch_between(before, *write.after);
   std::vector<Step> steps;
   if (changes.contains("status") && served.has_subresource("status")) {

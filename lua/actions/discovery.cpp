@@ -50,12 +50,11 @@ Result<std::vector<OfferedAction>> discover_actions(Runner& runner, const Catalo
     const Json offers = TRY(runner.run(script, object, {}, options));
     if (offers.is_array() && offers.empty()) continue;
     if (!offers.is_object()) return fail_at({script.origin}, "the script must return a table of actions by name");
-    for (const auto& [name, fields] : offers.get_ref<const Json::object_t&>()) {
+    for (const auto& [name, fields] : members_of(offers)) {
       if (by_name.contains(name)) continue;
-      auto action = read_offered_action(name, fields);
-      if (!action) return fail_at({script.origin}, "{}", action.error().message);
-      action->display_name = SecretMask(object).applied_to(action->display_name);
-      by_name.emplace(name, std::move(*action));
+      OfferedAction action = TRY(located_at({script.origin}, read_offered_action(name, fields)));
+      action.display_name = SecretMask(object).applied_to(action.display_name);
+      by_name.emplace(name, std::move(action));
     }
   }
   std::vector<OfferedAction> actions;

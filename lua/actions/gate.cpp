@@ -71,8 +71,8 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
     static_cast<JudgedObject&>(write) = std::move(*judged);
     if (output.kind == Output::Kind::patch && !patches_source) {
       write.findings.clear();
-      write.refuse("patch-target", fmt::format("an action may patch only its source object, {} {}",
-                                               text_at(source, {"kind"}), text_at(source, {"metadata", "name"})));
+      write.refuse("patch-target",
+                   fmt::format("an action may patch only its source object, {} {}", kind_in(source), name_in(source)));
     }
     if (patches_source) refuse_tracking_changes(gate, write);
 

@@ -50,8 +50,7 @@ Result<ActionGate> open_gate(const Json& source, const Target& target, const std
     if (cluster == nullptr) gate.requests = request_builder(target, candidate, Role::server, *gate.snapshot);
   }
   // What the action creates goes beside its source, unless it names a namespace.
-  if (std::string own = text_at(source, {"metadata", "namespace"}); !own.empty())
-    gate.requests.default_namespace = std::move(own);
+  if (std::string own = namespace_in(source); !own.empty()) gate.requests.default_namespace = std::move(own);
   if (cluster == nullptr) return gate;
 
   for (const kube::ServedResource& served : cluster->discovery.resources) {

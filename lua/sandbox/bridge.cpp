@@ -6,7 +6,6 @@
 #include <cmath>
 #include <vector>
 
-#include "base/contains.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -114,7 +113,7 @@ class Bridge::Reader {
     Json result = TRY(is_map ? map(origin) : list(keys.indexes, origin));
     open_.pop_back();
     if (is_map && came_in && origin.is_object()) {
-      for (const auto& [key, member] : origin.get_ref<const Json::object_t&>()) {
+      for (const auto& [key, member] : members_of(origin)) {
         if (member.is_null()) result.emplace(key, nullptr);
       }
     }
@@ -211,7 +210,7 @@ void Bridge::push_table(const Json& value) {
     }
   } else {
     lua_createtable(state_, 0, size);
-    for (const auto& [key, member] : value.get_ref<const Json::object_t&>()) {
+    for (const auto& [key, member] : members_of(value)) {
       if (member.is_null()) continue;
       lua_pushlstring(state_, key.data(), key.size());
       push(member);

@@ -93,7 +93,7 @@ Result<Json> Runner::run(const Script& script, const Json& object, const Params&
   const Reply reply = worker_->call(request, {.time = limits::lua_time, .memory = limits::lua_memory});
   if (reply.ending != Ending::finished) worker_.reset();
 
-  for (std::string_view rest = reply.bytes; rest.find('\n') != std::string_view::npos;) {
+  for (std::string_view rest = reply.bytes; has_text(rest, '\n');) {
     const char tag = rest.front();
     rest.remove_prefix(1);
     Json value = TRY(take_json_line(rest));

@@ -17,10 +17,6 @@
 #include "lua/sandbox/bridge.h"
 #include "lua/sandbox/escapes.h"
 
-namespace projectgate::embedded {
-std::span<const EmbeddedFile> lua_sandbox();
-}
-
 namespace projectgate::lua {
 namespace {
 

@@ -9,10 +9,6 @@
 #include "policy/model/glob.h"
 #include "policy/request.h"
 
-namespace projectgate::embedded {
-std::span<const EmbeddedFile> lua_builtins();
-}
-
 namespace projectgate::lua {
 namespace {
 
@@ -41,7 +37,7 @@ const Script* find_health_file(const ScriptFiles& files, const std::string& key)
   const std::string wanted = key + "/health.lua";
   if (const Script* exact = find_in(files, wanted)) return exact;
   for (const auto& [path, script] : files) {
-    if (!path.ends_with("/health.lua") || path.find('_') == std::string::npos) continue;
+    if (!path.ends_with("/health.lua") || !has_text(path, '_')) continue;
     std::string pattern = path;
     std::ranges::replace(pattern, '_', '*');
     if (destination_glob_matches(pattern, wanted, '/')) return &script;
@@ -90,9 +86,8 @@ Result<Catalog> load_catalog(const std::string& customizations, const std::strin
 }
 
 std::string kind_key(const Json& object) {
-  const std::string api_version = text_at(object, {"apiVersion"});
-  const std::string_view group = group_of(api_version);
-  return fmt::format("{}{}{}", group, group.empty() ? "" : "/", text_at(object, {"kind"}));
+  const std::string group(group_of(api_version_in(object)));
+  return fmt::format("{}{}{}", group, group.empty() ? "" : "/", kind_in(object));
 }
 
 std::optional<Script> find_health_script(const Catalog& catalog, const Json& object) {

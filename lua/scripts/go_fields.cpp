@@ -8,9 +8,9 @@ namespace projectgate::lua {
 
 const Json& go_field(const Json& value, std::string_view key) {
   const Json& exact = value_at(value, {key});
-  if (!exact.is_null() || !value.is_object()) return exact;
+  if (!exact.is_null()) return exact;
   const std::string wanted = lower_case(key);
-  for (const auto& [name, member] : value.get_ref<const Json::object_t&>()) {
+  for (const auto& [name, member] : members_of(value)) {
     if (lower_case(name) == wanted) return member;
   }
   return exact;

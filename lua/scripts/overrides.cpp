@@ -38,7 +38,7 @@ Result<Overrides> read_block(const std::string& yaml, const std::string& origin)
   Overrides overrides;
   if (block.is_null()) return overrides;
   if (!block.is_object()) return fail_at({origin}, "must be a map from group/Kind to its customizations");
-  for (const auto& [kind, fields] : block.get_ref<const Json::object_t&>()) {
+  for (const auto& [kind, fields] : members_of(block)) {
     const std::string kind_origin = fmt::format("{}[{}]", origin, kind);
     if (go_field(fields, "actions").is_structured()) {
       return fail_at({kind_origin}, "actions must be a string of YAML: write `actions: |`");
@@ -91,14 +91,13 @@ Result<void> read_split_key(std::string_view suffix, const std::string& text, co
 }  // namespace
 
 Result<Overrides> read_overrides(const Document& argocd_cm) {
-  if (text_at(argocd_cm.value(), {"kind"}) != "ConfigMap") {
+  if (kind_in(argocd_cm.value()) != "ConfigMap") {
     return fail_at(argocd_cm.where, "this is no ConfigMap; give Argo CD's argocd-cm");
   }
   const Json& data = value_at(argocd_cm.value(), {"data"});
   Overrides overrides;
-  if (!data.is_object()) return overrides;
   // Keys come in sorted order, so the block is read before the split keys.
-  for (const auto& [key, value] : data.get_ref<const Json::object_t&>()) {
+  for (const auto& [key, value] : members_of(data)) {
     if (!key.starts_with(block_key)) continue;
     const std::string origin = fmt::format("{}[{}]", argocd_cm.where.file, key);
     if (value.is_structured()) return fail_at({origin}, "must be a string: put `|` after the key");

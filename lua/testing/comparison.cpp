@@ -40,11 +40,11 @@ class OutputComparer {
 
  private:
   void compare_maps(const Json& expected, const Json& actual, const Json& later) {
-    for (const auto& [key, value] : expected.get_ref<const Json::object_t&>()) {
+    for (const auto& [key, value] : members_of(expected)) {
       descend(key, value, value_at(actual, {key}), value_at(later, {key}));
     }
     if (!comparison_.exact || !actual.is_object()) return;
-    for (const auto& [key, value] : actual.get_ref<const Json::object_t&>()) {
+    for (const auto& [key, value] : members_of(actual)) {
       if (expected.contains(key)) continue;
       descend(key, value.is_object() ? Json::object() : Json(), value, value_at(later, {key}));
     }
@@ -92,7 +92,7 @@ Result<FieldMask> parse_mask(const std::string& pointer) try {
 
 std::vector<std::string> compare_output(const Json& expected, const Json& actual, const Json& at_another_time,
                                         const Comparison& comparison) {
-  OutputComparer comparer(comparison, text_at(actual, {"kind"}) == "Secret");
+  OutputComparer comparer(comparison, kind_in(actual) == "Secret");
   comparer.compare(expected, actual, at_another_time);
   return std::move(comparer.differences);
 }

@@ -30,7 +30,7 @@ Params params_of(const Json& test) {
   Params params;
   const Json& given = go_field(test, "parameters");
   if (!given.is_object()) return params;
-  for (const auto& [name, value] : given.get_ref<const Json::object_t&>()) params[name] = go_text(given, name);
+  for (const auto& [name, value] : members_of(given)) params[name] = go_text(given, name);
   return params;
 }
 
@@ -76,12 +76,12 @@ Comparison comparison_for(const Output& output, const CaseContext& context) {
 // Takes the expected output that is closest to `output` out of `expected`, and says how the two differ.
 std::vector<std::string> match_output(const Output& output, const Output& later, Json& expected,
                                       const Comparison& comparison) {
-  const std::string kind = text_at(*output.resource, {"kind"});
+  const std::string kind = kind_in(*output.resource);
   std::vector<std::string> fewest = {fmt::format("did not expect to {} a {}", name_of(output.kind), printable(kind))};
   std::optional<std::size_t> closest;
   for (std::size_t index = 0; index < expected.size(); ++index) {
     const Json& object = go_field(expected[index], "unstructuredObj");
-    if (text_at(object, {"kind"}) != kind) continue;
+    if (kind_in(object) != kind) continue;
     auto differences = compare_output(object, *output.resource, *later.resource, comparison);
     const std::string operation = go_text(expected[index], "k8sOperation");
     if (!operation.empty() && operation != name_of(output.kind)) {

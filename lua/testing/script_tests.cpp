@@ -59,8 +59,7 @@ Result<TestFile> read_test_file(const Document& document, const std::string& pat
   if (root.contains("mask") && !root["mask"].is_array()) {
     return fail_at(document.locate("mask"), "mask must be a list of JSON pointers");
   }
-  const auto added = add_masks(texts_at(root, {"mask"}), file.comparison);
-  if (!added) return fail_at(document.locate("mask"), "{}", added.error().message);
+  TRY(located_at(document.locate("mask"), add_masks(texts_at(root, {"mask"}), file.comparison)));
   return file;
 }
 

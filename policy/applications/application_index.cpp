@@ -20,13 +20,13 @@ std::vector<ObjectHash> indexed_objects(const Application* application) {
   if (application == nullptr) return {};
   std::vector<ObjectHash> objects = application->listed;
   const ObjectHash destination = destination_hash(application->destination_namespace);
-  objects.insert(std::lower_bound(objects.begin(), objects.end(), destination), destination);
+  objects.insert(std::ranges::lower_bound(objects, destination), destination);
   return objects;
 }
 
 std::vector<ObjectHash> only_in_first(const std::vector<ObjectHash>& first, const std::vector<ObjectHash>& second) {
   std::vector<ObjectHash> difference;
-  std::set_difference(first.begin(), first.end(), second.begin(), second.end(), std::back_inserter(difference));
+  std::ranges::set_difference(first, second, std::back_inserter(difference));
   return difference;
 }
 

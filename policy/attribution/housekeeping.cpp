@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 #include "policy/applications/tracking_id.h"
 
 namespace projectgate {
@@ -63,7 +63,7 @@ bool is_same_spec(const JsonView& before, const JsonView& after) {
   if (before.is_array() && after.is_array()) {
     const auto old_items = before.items();
     const auto new_items = after.items();
-    return std::equal(old_items.begin(), old_items.end(), new_items.begin(), new_items.end(), is_same_spec);
+    return std::ranges::equal(old_items, new_items, is_same_spec);
   }
   return before == after;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 #include "policy/model/glob.h"
 
 namespace projectgate {
@@ -12,7 +12,7 @@ constexpr std::string_view account_prefix = "system:serviceaccount:";
 constexpr std::string_view managed_cluster_user = "system:serviceaccount:kube-system:argocd-manager";
 
 std::string account_user(std::string_view account, std::string_view default_namespace) {
-  if (account.find(':') != std::string_view::npos) return fmt::format("{}{}", account_prefix, account);
+  if (has_text(account, ':')) return fmt::format("{}{}", account_prefix, account);
   return fmt::format("{}{}:{}", account_prefix, default_namespace, account);
 }
 
@@ -64,9 +64,7 @@ std::vector<std::string> uncovered_accounts(const Project& project, const GateOp
   for (const DestinationServiceAccount& each : project.service_accounts) {
     // A namespace that is itself a glob stays in the name, where only a pattern at least as wide matches it.
     std::string user = account_user(each.account, each.namespace_name);
-    if (role_of(user, options) == Role::outsider && !contains(users, user)) {
-      users.push_back(std::move(user));
-    }
+    if (role_of(user, options) == Role::outsider && !contains(users, user)) users.push_back(std::move(user));
   }
   return users;
 }

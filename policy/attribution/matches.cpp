@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
 #include "policy/model/glob.h"
 
 namespace projectgate {
@@ -16,7 +17,7 @@ bool source_namespace_matches(const std::string& pattern, const std::string& nam
     return destination_glob_matches(pattern, namespace_name);
   }
   const std::string expression = pattern.substr(1, pattern.size() - 2);
-  if (expression.find_first_of("\\{") != std::string::npos || expression.find("(?") != std::string::npos) return true;
+  if (expression.find_first_of("\\{") != std::string::npos || has_text(expression, "(?")) return true;
   regex_t compiled;
   if (regcomp(&compiled, expression.c_str(), REG_EXTENDED | REG_NOSUB) != 0) return true;
   const bool matches = regexec(&compiled, namespace_name.c_str(), 0, nullptr, 0) == 0;

@@ -48,7 +48,7 @@ std::vector<Finding> findings_beside_lists(const Request& request, const Candida
   std::vector<Finding> findings;
   const auto add = [&](Finding finding) { findings.emplace_back(std::move(finding)).project = project.name; };
   const auto add_unusable = [&](const Policy* policy, const Problem& problem) {
-    add({.policy = owner_name(project, policy),
+    add({.policy = owner_name(project.name, policy),
          .rule = problem.code,
          .outcome = Outcome::error,
          .mode = strictest_mode(policy),
@@ -61,7 +61,7 @@ std::vector<Finding> findings_beside_lists(const Request& request, const Candida
   }
   const Cluster cluster = full_cluster(candidate.cluster, options);
   if (!request.namespace_name.empty() && !permits_destination(project, cluster, request.namespace_name)) {
-    add({.policy = owner_name(project, nullptr),
+    add({.policy = owner_name(project.name, nullptr),
          .rule = "destinations",
          .message = destination_denial(project, cluster, request.namespace_name),
          .where = project.where});
@@ -71,7 +71,7 @@ std::vector<Finding> findings_beside_lists(const Request& request, const Candida
     if (!policy->problems.empty()) {
       add_unusable(policy, policy->problems[0]);
     } else if (adopts && !policy->allows_adoption) {
-      add({.policy = owner_name(project, policy),
+      add({.policy = owner_name(project.name, policy),
            .rule = "adoption",
            .mode = policy->mode,
            .message = "this object exists and no Application manages it; the project may not adopt it",

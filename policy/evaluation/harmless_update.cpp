@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate {
 namespace {
@@ -35,7 +35,7 @@ bool is_harmless_update(const Request& request) {
 
   const std::set<std::string_view> had = finalizers_of(before);
   const std::set<std::string_view> has = finalizers_of(after);
-  if (!std::includes(had.begin(), had.end(), has.begin(), has.end())) return false;
+  if (!std::ranges::includes(had, has)) return false;
   return equal_apart_from(request.old_object, request.object, {"metadata"}) &&
          equal_apart_from(before, after, {"finalizers", "managedFields", "resourceVersion"}) &&
          (has.size() < had.size() || !(before["managedFields"] == after["managedFields"]));

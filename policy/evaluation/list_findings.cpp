@@ -45,7 +45,7 @@ class FindingList {
   void add(const ListUse& use, const Entry* entry, std::string rule, Outcome outcome, std::string message,
            Location where) {
     findings_.push_back({.project = use.project->name,
-                         .policy = owner_name(*use.project, use.policy),
+                         .policy = owner_name(use.project->name, use.policy),
                          .rule = std::move(rule),
                          .outcome = outcome,
                          .mode = mode_of(use.policy, entry),
@@ -119,10 +119,6 @@ std::vector<Finding> findings_of(const Request& request, std::span<const ListUse
   FindingList findings(request);
   for (const ListUse& use : uses) findings.add_list(use);
   return findings.finish(engine, budget);
-}
-
-std::string owner_name(const Project& project, const Policy* policy) {
-  return policy != nullptr ? "ProjectPolicy/" + policy->name : "AppProject/" + project.name;
 }
 
 }  // namespace projectgate

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "policy/evaluation/list_evaluation.h"
@@ -11,8 +10,5 @@ namespace projectgate {
 // What evaluated lists have against the object. Without a `budget` for their messageJq, findings get plain messages.
 std::vector<Finding> findings_of(const Request& request, std::span<const ListUse> uses, RuleEngine& engine,
                                  const std::optional<JqBudget>& budget);
-
-// Finding::policy for a policy or, if that is null, for the project's own rules.
-std::string owner_name(const Project& project, const Policy* policy);
 
 }  // namespace projectgate

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "base/ranges.h"
+
 namespace projectgate {
 namespace {
 
@@ -18,7 +20,7 @@ class JqLexer {
   explicit JqLexer(std::string_view source) : source_(source) {}
 
   Result<std::vector<JqToken>> run() {
-    if (source_.find('\0') != std::string_view::npos) return fail("it holds a NUL character; write \\u0000");
+    if (has_text(source_, '\0')) return fail("it holds a NUL character; write \\u0000");
     while (at_ < source_.size()) TRY(closers_.ends_with('"') ? string_piece() : code_token());
     if (!closers_.empty()) return fail("a closing {} is missing", closers_.back());
     return std::move(tokens_);
@@ -81,7 +83,7 @@ class JqLexer {
     const char letter = peek();
     if (const std::size_t pair = opening.find(letter); pair != std::string_view::npos) {
       closers_ += closing[pair];
-    } else if (closing.find(letter) != std::string_view::npos) {
+    } else if (has_text(closing, letter)) {
       if (!closers_.ends_with(letter)) return fail("the {} at character {} closes nothing", letter, at_ + 1);
       closers_.pop_back();
     } else if (letter == '\'' || (letter & 0x80) != 0) {

@@ -287,7 +287,6 @@ class JqParser {
 
 JqOperator jq_operator(std::string_view text) {
   using enum JqOperator;
-  struct Unreadable {};
   static const std::map<std::string_view, JqOperator> operators = {
       {"|", pipe},         {",", comma},       {"//", alternative}, {"=", assignment},  {"|=", assignment},
       {"+=", assignment},  {"-=", assignment}, {"*=", assignment},  {"/=", assignment}, {"%=", assignment},

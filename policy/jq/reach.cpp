@@ -7,14 +7,11 @@
 #include <set>
 
 #include "base/embedded.h"
+#include "base/ranges.h"
 #include "policy/jq/names.h"
 #include "policy/jq/source.h"
 
 namespace projectgate {
-
-namespace embedded {
-std::span<const EmbeddedFile> builtin_reach();
-}
 
 namespace {
 
@@ -35,7 +32,7 @@ struct JqOutputs {
   JqOutputs together_with(const JqOutputs& other) const {
     JqOutputs both{places};
     for (FieldSelection* place : other.places) {
-      if (std::ranges::count(places, place) == 0) both.places.push_back(place);
+      if (!contains(places, place)) both.places.push_back(place);
     }
     return both.places.size() > most_places ? both.read_whole() : both;
   }

@@ -4,14 +4,10 @@
 
 #include "base/embedded.h"
 #include "base/limits.h"
+#include "base/ranges.h"
 #include "policy/jq/lexer.h"
 
 namespace projectgate {
-
-namespace embedded {
-std::span<const EmbeddedFile> jq_helpers();
-std::span<const EmbeddedFile> corrected_builtins();
-}  // namespace embedded
 
 namespace {
 
@@ -69,10 +65,10 @@ Result<void> refuse_closed_names(std::span<const JqToken> tokens, std::set<std::
     if (token.text.starts_with("__") && !(token.kind == TokenKind::word && symbol_is(tokens, i + 1, ":"))) {
       return fail("{} is reserved, like every name that starts with two underscores; rename it", token.text);
     }
-    const bool closed = token.kind == TokenKind::variable
-                            ? token.text == "ENV"
-                            : std::ranges::count(closed_builtins, token.text) > 0 && !declared.contains(token.text) &&
-                                  !may_be_key(tokens, i);
+    const bool closed =
+        token.kind == TokenKind::variable
+            ? token.text == "ENV"
+            : contains(closed_builtins, token.text) && !declared.contains(token.text) && !may_be_key(tokens, i);
     if (closed) {
       return fail("{} is not available: rules cannot read the environment, files, input or the clock, print or halt",
                   token.text);

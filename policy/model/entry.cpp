@@ -1,6 +1,5 @@
 #include "policy/model/entry.h"
 
-#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
 

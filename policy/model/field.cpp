@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/glob.h"
 
@@ -73,11 +72,8 @@ std::vector<std::string> Field::texts() const {
 
 std::vector<std::string> Field::keys() const {
   std::vector<std::string> names;
-  if (const auto* members = value_->get_ptr<const Json::object_t*>()) {
-    for (const auto& member : *members) names.push_back(member.first);
-  } else if (is_set()) {
-    report_type("a mapping");
-  }
+  if (is_set() && !value_->is_object()) report_type("a mapping");
+  for (const auto& member : members_of(*value_)) names.push_back(member.first);
   return names;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/ranges.h"
+
 namespace projectgate {
 namespace {
 

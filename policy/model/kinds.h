@@ -7,7 +7,7 @@
 namespace projectgate {
 
 inline bool is_of_kind(const Json& object, std::string_view group, std::string_view kind) {
-  return text_at(object, {"kind"}) == kind && group_of(text_at(object, {"apiVersion"})) == group;
+  return kind_in(object) == kind && group_of(api_version_in(object)) == group;
 }
 inline bool is_app_project(const Json& object) {
   return is_of_kind(object, "argoproj.io", "AppProject");
@@ -18,8 +18,11 @@ inline bool is_application(const Json& object) {
 inline bool is_project_policy(const Json& object) {
   return is_of_kind(object, "projectgate.dev", "ProjectPolicy");
 }
+inline bool is_crd(const Json& object) {
+  return is_of_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
+}
 inline bool is_argocd_cm(const Json& object) {
-  return text_at(object, {"kind"}) == "ConfigMap" && text_at(object, {"metadata", "name"}) == "argocd-cm";
+  return kind_in(object) == "ConfigMap" && name_in(object) == "argocd-cm";
 }
 
 }  // namespace projectgate

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
 #include "base/text.h"
 #include "policy/model/entry_reader.h"
 #include "policy/model/glob.h"

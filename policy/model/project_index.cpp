@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/ranges.h"
+
 namespace projectgate {
 namespace {
 
@@ -61,11 +63,6 @@ void report_duplicates(std::vector<Owner>& owners, std::string_view kind) {
   }
 }
 
-template <typename T>
-void append_all(std::vector<T>& to, const std::vector<T>& from) {
-  to.insert(to.end(), from.begin(), from.end());
-}
-
 void merge_global_project(const Project& global, Project& project) {
   for (const ListKind list : all_list_kinds) {
     // As in Argo CD, a global project's empty list leaves an absent one absent.
@@ -77,10 +74,10 @@ void merge_global_project(const Project& global, Project& project) {
       project.lists[list]->push_back(std::move(entry));
     }
   }
-  append_all(project.destinations, global.destinations);
-  append_all(project.service_accounts, global.service_accounts);
-  append_all(project.source_repos, global.source_repos);
-  append_all(project.problems, global.problems);
+  append(project.destinations, global.destinations);
+  append(project.service_accounts, global.service_accounts);
+  append(project.source_repos, global.source_repos);
+  append(project.problems, global.problems);
 }
 
 }  // namespace
@@ -97,8 +94,8 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
 
   report_duplicates(projects, "AppProject");
   report_duplicates(policies_, "ProjectPolicy");
-  for (const Project& project : projects) append_all(problems_, project.problems);
-  for (const Policy& policy : policies_) append_all(problems_, policy.problems);
+  for (const Project& project : projects) append(problems_, project.problems);
+  for (const Policy& policy : policies_) append(problems_, policy.problems);
 
   std::map<std::string, Project> globals;
   for (const GlobalProject& global : settings.global_projects) {

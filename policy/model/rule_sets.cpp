@@ -6,10 +6,6 @@
 
 namespace projectgate {
 
-namespace embedded {
-std::span<const EmbeddedFile> rule_sets();
-}
-
 namespace {
 
 std::string_view rule_set_name(const EmbeddedFile& file) {

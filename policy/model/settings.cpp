@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 
 namespace projectgate {
 namespace {

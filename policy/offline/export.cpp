@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "base/contains.h"
+#include "base/ranges.h"
 #include "policy/model/glob.h"
 #include "policy/model/kinds.h"
 
@@ -136,7 +136,7 @@ Result<Export> export_projects(std::span<const Document> documents, const Snapsh
   std::map<std::string, std::string> policies;
   // A written policy that equals the generated one is an earlier export.
   const auto add_policy = [&](const Json& policy, const Location& where) -> Result<void> {
-    const std::string name = text_at(policy, {"metadata", "name"});
+    const std::string name = name_in(policy);
     const std::string text = to_yaml(policy);
     if (policies.emplace(name, text).first->second == text) return {};
     return fail_at(where,

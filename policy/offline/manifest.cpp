@@ -10,7 +10,7 @@ Result<void> expect_kubernetes_object(const Json& manifest) {
   for (const std::string_view key : {"apiVersion", "kind"}) {
     if (text_at(manifest, {key}).empty()) return fail("not a Kubernetes object: {} is missing or no string", key);
   }
-  if (text_at(manifest, {"apiVersion"}).starts_with("kustomize.config.k8s.io/")) {
+  if (api_version_in(manifest).starts_with("kustomize.config.k8s.io/")) {
     return fail("this is input for kustomize; give the output of `kustomize build` instead");
   }
   for (const std::string_view key : {"name", "generateName", "namespace"}) {
@@ -19,16 +19,16 @@ Result<void> expect_kubernetes_object(const Json& manifest) {
       return fail("metadata.{} is read as a {}, and must be a string; quote it", key, value.type_name());
     }
   }
-  if (text_at(manifest, {"metadata", "name"}).empty() && text_at(manifest, {"metadata", "generateName"}).empty()) {
-    return fail("metadata.name is missing; name the {}", text_at(manifest, {"kind"}));
+  if (name_in(manifest).empty() && text_at(manifest, {"metadata", "generateName"}).empty()) {
+    return fail("metadata.name is missing; name the {}", kind_in(manifest));
   }
   return {};
 }
 
 // Admission sees an object that has its namespace, and the name that was generated for it.
 Result<JsonView> view_in_namespace(const Json& manifest, const std::string& namespace_name) {
-  const bool named = !text_at(manifest, {"metadata", "name"}).empty();
-  if (named && text_at(manifest, {"metadata", "namespace"}) == namespace_name) return JsonView::from(manifest);
+  const bool named = !name_in(manifest).empty();
+  if (named && namespace_in(manifest) == namespace_name) return JsonView::from(manifest);
   Json placed = manifest;
   if (!named) placed["metadata"]["name"] = text_at(manifest, {"metadata", "generateName"}) + "xxxxx";
   if (namespace_name.empty()) {
@@ -42,9 +42,8 @@ Result<JsonView> view_in_namespace(const Json& manifest, const std::string& name
 }  // namespace
 
 std::string RequestBuilder::namespace_of(const Json& manifest) const {
-  const std::string api_version = text_at(manifest, {"apiVersion"});
-  if (!scopes.is_namespaced(group_of(api_version), text_at(manifest, {"kind"})).value_or(true)) return "";
-  const std::string own = text_at(manifest, {"metadata", "namespace"});
+  if (!scopes.is_namespaced(group_of(api_version_in(manifest)), kind_in(manifest)).value_or(true)) return "";
+  const std::string own = namespace_in(manifest);
   return !own.empty() ? own : default_namespace.empty() ? "default" : default_namespace;
 }
 
@@ -58,7 +57,7 @@ Result<Request> RequestBuilder::build(Operation operation, const Json& manifest,
     old_object = TRY(view_in_namespace(*old_manifest, namespace_name));
   }
   Request request = make_request(operation, operation == Operation::remove ? JsonView() : object, old_object, actor);
-  request.name = text_at(manifest, {"metadata", "name"});  // a generated one is not known yet
+  request.name = name_in(manifest);  // a generated one is not known yet
   return request;
 }
 

@@ -20,9 +20,7 @@ Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation
     outcomes[i] =
         builder.build(operation, manifests[i].value()).map([&](Request&& built) { requests[i] = std::move(built); });
   });
-  for (std::size_t i = 0; i < manifests.size(); ++i) {
-    if (!outcomes[i]) return fail_at(manifests[i].where, "{}", outcomes[i].error().message);
-  }
+  for (std::size_t i = 0; i < manifests.size(); ++i) TRY(located_at(manifests[i].where, outcomes[i]));
   return requests;
 }
 
@@ -62,8 +60,7 @@ Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target
                       "manifests or to -p",
                       request.kind, json_quoted(request.group)));
     }
-    if (namespace_is_assumed && !request.namespace_name.empty() &&
-        text_at(manifest.value(), {"metadata", "namespace"}).empty()) {
+    if (namespace_is_assumed && !request.namespace_name.empty() && namespace_in(manifest.value()).empty()) {
       assume(fmt::format("objects that name no namespace are assumed to go to {}; pass -n for another",
                          builder.default_namespace));
     }

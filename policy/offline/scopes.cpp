@@ -6,10 +6,6 @@
 
 namespace projectgate {
 
-namespace embedded {
-std::span<const EmbeddedFile> builtin_kinds();
-}
-
 Scopes::Scopes() {
   for (const std::string_view line : split(trim(embedded::builtin_kinds()[0].text), '\n')) {
     if (line.starts_with('#')) continue;
@@ -27,7 +23,7 @@ void Scopes::add(std::string group, std::string kind, bool namespaced) {
 
 // A kind that is already known keeps its scope: a manifest must not be able to move it to a laxer list.
 void Scopes::learn(const Json& object) {
-  if (!is_of_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition")) return;
+  if (!is_crd(object)) return;
   namespaced_.try_emplace({text_at(object, {"spec", "group"}), text_at(object, {"spec", "names", "kind"})},
                           text_at(object, {"spec", "scope"}) != "Cluster");
 }

@@ -38,13 +38,12 @@ Result<Candidate> choose_candidate(const Target& target, const Snapshot& snapsho
     if (candidate.cluster == Cluster{}) candidate.cluster = application->cluster;
   }
 
-  std::vector<std::string> names;
-  for (const auto& [name, governed] : snapshot.projects->projects()) names.push_back(name);
-  if (names.empty()) return fail("the files of -p hold no AppProject; add the project that the policies narrow");
-  if (candidate.project.empty() && names.size() == 1) candidate.project = names[0];
+  const auto& projects = snapshot.projects->projects();
+  if (projects.empty()) return fail("the files of -p hold no AppProject; add the project that the policies narrow");
+  if (candidate.project.empty() && projects.size() == 1) candidate.project = projects.begin()->first;
   if (snapshot.projects->find(candidate.project) != nullptr) return candidate;
 
-  const std::string listed = shortened(join(names, ", "), 300);
+  const std::string listed = shortened(join(projects, ", ", [](const auto& each) { return each.first; }), 300);
   if (candidate.project.empty())
     return fail("the files of -p hold several projects; pass --project with one of {}", listed);
   return fail("the files of -p hold no AppProject named {}; they hold {}", candidate.project, listed);

@@ -203,10 +203,13 @@ def make_installation(seed: int, namespace: str) -> Installation:
     for index, topic in enumerate(["user", "groups", "app"] * 2):
         enforced = {"group": "*", "kind": "*", "name": "web*", "mode": "enforce",
                     "validation": [make_validation(rng, topic, namespace)]}
+        # It denies nothing, but its findings show what each command gave every variable.
+        audited = {"group": "*", "kind": "*", "mode": "audit", "operations": ["CREATE", "UPDATE", "DELETE"],
+                   "validation": [make_validation(rng, each, namespace) for each in RULES_READING]}
         name = f"team-{seed}-{index}"
         narrowed = sometimes(rng, destinations=[{"server": "*", "namespace": "team-*"}])
         made.projects.append(placed(app_project(name, sourceNamespaces=["apps"], **lists(0.08), **narrowed), namespace))
-        made.policies += [policy(name, name, namespace, MODES[index // 2], enforced),
+        made.policies += [policy(name, name, namespace, MODES[index // 2], enforced, audited),
                           policy(f"unplaced-{name}", name, "", rng.choice(MODES))]
         if index % 2:
             # The likeliest mistakes: the tenant's own namespace, and the usual one where Argo CD has another.

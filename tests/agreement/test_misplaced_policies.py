@@ -83,9 +83,9 @@ def test_serve_leaves_out_a_policy_that_a_reload_misplaces(serve, tmp_path):
 
 
 @in_each_place
-def test_export_leaves_a_misplaced_policy_out_with_a_warning(ask, project_home, policy_home, loads):
+def test_export_keeps_a_misplaced_policy_and_warns_of_it(ask, project_home, policy_home, loads):
     answer = ask("export", [shop(project_home), probe(policy_home)])
-    assert ("ProjectPolicy" in [each["kind"] for each in yaml.safe_load_all(answer.output)]) == loads
+    assert probe(policy_home) in yaml.safe_load_all(answer.output)
     assert answer.warnings == "" if loads else warns_of(answer.warnings, "ProjectPolicy", policy_home)
 
 
@@ -104,7 +104,7 @@ def test_lint_warns_of_a_misplaced_policy(ask, project_home, policy_home, loads)
 @in_each_flagged_place
 def test_lint_goes_by_the_namespace_flag(ask, project_home, policy_home, loads, warned_of):
     answer = ask("lint", [shop(project_home), probe(policy_home)], "-o", "json", "--argocd-namespace", "gitops")
-    assert len(misplaced_by_lint(answer)) == (1 if warned_of else 0)
+    assert len(misplaced_by_lint(answer)) == sum(home not in ("", "gitops") for home in (project_home, policy_home))
 
 
 @pytest.mark.parametrize("home, flags, code", [("argocd", ["--strict"], 0), ("tenant-ns", [], 0),
