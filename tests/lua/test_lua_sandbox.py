@@ -185,3 +185,11 @@ def test_a_short_secret_value_garbles_nothing_that_the_action_left_alone(project
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": WIDGET["metadata"], "stringData": {"key": "e"}}
     result = projectgate(*action_arguments(tmp_path, "return obj", secret), "-o", "json")
     assert resource(result) == {**secret, "stringData": {"key": "********"}}
+
+
+def test_an_actions_own_numbers_and_booleans_are_not_taken_for_a_secrets_values(projectgate, tmp_path):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": WIDGET["metadata"],
+              "stringData": {"tls": "true", "db": "0", "pin": "4711"}}
+    script = "obj.spec = {suspend = true, deadline = 300, copy = tonumber(obj.stringData.pin)} return obj"
+    result = projectgate(*action_arguments(tmp_path, script, secret), "-o", "json")
+    assert resource(result)["spec"] == {"suspend": True, "deadline": 300, "copy": "***"}

@@ -174,6 +174,53 @@ def test_each_candidate_project_has_its_own_budget(gate, spender, other):
     assert (results(webhook, "pass", other), runaways(webhook)) == (1, 1)
 
 
+def others(count, *entries, **fields):
+    """Projects b0, b1 and so on."""
+    return [each for index in range(count) for each in project(f"b{index}", *entries, **fields)]
+
+
+# Five budgets take longer than a write whose verdict is settled may go on, and less than any write may.
+def test_slow_claimants_do_not_shrink_the_budget_of_the_next(gate):
+    webhook = gate(WRITER + others(5, entry("false", RUNAWAY)) + project("c", entry(SLOWLY_FALSE, SLOWLY_FALSE, "true")))
+    assert_passes(webhook.review(UPDATE))
+    assert runaways(webhook) == 5
+
+
+def test_other_candidates_audit_rules_cannot_use_up_the_time_of_an_enforced_one(gate):
+    webhook = gate(others(30, entry(RUNAWAY), syncing=True, mode="audit") + project("z", entry("true"), syncing=True))
+    assert_passes(webhook.review(CREATE))
+    assert results(webhook, "pass", "z") == 1 and runaways(webhook) <= 15
+
+
+def test_a_denied_write_does_not_wait_for_every_candidates_runaway(gate):
+    webhook = gate(others(60, entry(RUNAWAY), syncing=True))
+    assert not webhook.review(DELETE)["allowed"]
+    assert runaways(webhook) <= 5
+
+
+def test_claims_that_the_writes_time_does_not_reach_stand(gate):
+    webhook = gate(WRITER + others(60, entry("false", RUNAWAY)))
+    assert_takeover(webhook.review(UPDATE), "b", evaluated=False)
+    assert runaways(webhook) <= 17
+
+
+@pytest.mark.parametrize("entries", [[entry("false"), entry(f"$app | {SLOWLY_FALSE}")],
+                                     [entry("false", f"$app | {SLOWLY_FALSE}")]], ids=["two entries", "one entry"])
+def test_a_failure_that_does_not_rest_on_the_application_refutes_all_sixty_claims(gate, entries):
+    assert_passes(gate(WRITER + project("b", *entries, apps=60)).review(UPDATE))
+
+
+def test_a_blacklist_entry_that_reads_the_application_refutes_only_those_that_it_denies(gate):
+    claimant = project("b", apps=60, clusterResourceBlacklist=[entry('$app != "b-37"', "true")])
+    assert_takeover(gate(WRITER + claimant).review(UPDATE), "b-37")
+
+
+@pytest.mark.parametrize("entries", [("false", ERROR), (ERROR, "false")], ids=" or ".join)
+def test_a_failed_whitelist_entry_ends_no_claim_while_another_errs(gate, entries):
+    webhook = gate(WRITER + project("b", clusterResourceWhitelist=[entry(rule) for rule in entries]))
+    assert_takeover(webhook.review(UPDATE), evaluated=False)
+
+
 NEVER_RUN = {
     "a policy in warn mode": (project("b", entry(RUNAWAY), mode="warn"), True),
     "a policy in audit mode": (project("b", entry(RUNAWAY), mode="audit"), True),
@@ -257,6 +304,20 @@ def test_a_server_side_diff_is_denied_if_no_project_that_lists_the_crd_allows_it
     webhook = gate(project("a", entry("false")) + project("b", entry(other_rule), apps=60))
     assert not webhook.review(SERVER_SIDE_DIFF)["allowed"]
     assert runaways(webhook) <= 1
+
+
+def test_a_lister_that_its_appproject_does_not_admit_has_no_say_in_a_server_side_diff(gate):
+    writer = project("a", entry("true"), lists=[])
+    writer[-1] |= {"operation": {"sync": {"manifests": ["{}"]}}}
+    webhook = gate(writer + project("b", spec={"clusterResourceWhitelist": []}))
+    assert_passes(webhook.review(SERVER_SIDE_DIFF))
+    assert results(webhook, "pass", "a") == 1
+
+
+def test_a_server_side_diff_warns_only_for_the_project_that_allows_it(gate):
+    advice = entry({"name": "advice", "jq": "false"}, mode="warn")
+    response = gate(project("a", entry("false"), advice) + project("b", advice)).review(SERVER_SIDE_DIFF)
+    assert response["allowed"] and ["(project b," in each for each in response["warnings"]] == [True]
 
 
 @on_update_and_delete
