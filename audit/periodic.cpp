@@ -54,7 +54,7 @@ class PeriodicAudit {
     metrics_.record(summary, *snapshots.current.projects);
     if (options_.writes_reports) TRY(reports.publish(cluster, summary.gaps));
     // What RBAC forbids was left out on purpose.
-    if (std::ranges::all_of(summary.gaps, [](const Gap& gap) { return gap.forbidden; })) {
+    if (std::ranges::all_of(summary.gaps, &Gap::forbidden)) {
       metrics_.record_success(std::chrono::system_clock::now());
     }
     log_info("audit finished", {{"summary", describe(summary)}});

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/pause.h"
 
 namespace projectgate {
 namespace {
@@ -44,24 +45,15 @@ Result<std::unique_ptr<FileWatch>> FileWatch::start(std::string what, std::vecto
   install();
   std::unique_ptr<FileWatch> watch(new FileWatch(std::move(what), std::move(paths), std::move(load)));
   if (std::ranges::none_of(watch->paths_, reads_only_once)) {
-    watch->thread_ = std::thread(&FileWatch::watch, watch.get(), std::move(before));
+    watch->thread_ = std::jthread(std::bind_front(&FileWatch::watch, watch.get()), std::move(before));
   }
   return watch;
 }
 
-FileWatch::~FileWatch() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_all();
-  if (thread_.joinable()) thread_.join();
-}
-
-void FileWatch::watch(std::string installed) {
+void FileWatch::watch(const std::stop_token& stop, std::string installed) {
   std::string previous = installed;
   std::chrono::steady_clock::time_point next_attempt;
-  while (pause()) {
+  while (pause_for(look_interval, stop)) {
     std::string seen = fingerprint(paths_);
     if (seen != previous) {
       next_attempt = {};
@@ -84,11 +76,6 @@ bool FileWatch::reload(const std::string& expected) {
   (*install)();
   log_info("reloaded", {{"what", what_}});
   return true;
-}
-
-bool FileWatch::pause() {
-  std::unique_lock lock(mutex_);
-  return !wake_.wait_for(lock, look_interval, [this] { return stopping_; });
 }
 
 }  // namespace projectgate

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -25,25 +23,20 @@ class FileWatch {
   // `paths` are files or folders, and `what` is what log lines call them. Fails if the first load does; a later
   // failure is logged, and what was loaded last stays. If a path is a pipe, the first load is the only one.
   static Result<std::unique_ptr<FileWatch>> start(std::string what, std::vector<std::string> paths, Load load);
-  ~FileWatch();
 
   // When what is in use was last seen to match the files.
   Timestamp last_current() const { return last_current_; }
 
  private:
   FileWatch(std::string what, std::vector<std::string> paths, Load load);
-  void watch(std::string installed);
+  void watch(const std::stop_token& stop, std::string installed);
   bool reload(const std::string& expected);
-  bool pause();
 
   std::string what_;
   std::vector<std::string> paths_;
   Load load_;
   std::atomic<Timestamp> last_current_ = std::chrono::system_clock::now();
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool stopping_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace projectgate

@@ -76,25 +76,13 @@ std::string printable(std::string_view text) {
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
-    switch (letter) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-      case '\'':
-      case '\n':
-      case '\t':
-        escaped += fmt::format("&#{};", static_cast<int>(letter));
-        break;
-      default:
-        // XML has no way to write the other control characters.
-        escaped += static_cast<unsigned char>(letter) < 0x20 ? printable({&letter, 1}) : std::string(1, letter);
+    if (has_text("&<>", letter)) {
+      escaped += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : "&gt;";
+    } else if (has_text("\"'\n\t", letter)) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      // XML has no way to write the other control characters.
+      escaped += static_cast<unsigned char>(letter) < 0x20 ? printable({&letter, 1}) : std::string(1, letter);
     }
   }
   return escaped;

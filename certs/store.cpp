@@ -47,10 +47,10 @@ kube::ApiResult<Json> write_keyring(const kube::Client& client, const kube::Ref&
 }
 
 bool trusts(const Json& configuration, const std::string& bundle) {
-  const auto webhooks = items_at(configuration, {"webhooks"});
-  return std::ranges::all_of(webhooks, [encoded = base64_encode(bundle)](const Json& webhook) {
-    return text_at(webhook, {"clientConfig", "caBundle"}) == encoded;
-  });
+  return std::ranges::all_of(items_at(configuration, {"webhooks"}),
+                             [encoded = base64_encode(bundle)](const Json& webhook) {
+                               return text_at(webhook, {"clientConfig", "caBundle"}) == encoded;
+                             });
 }
 
 Json bundle_patch(const Json& configuration, const std::string& bundle) {

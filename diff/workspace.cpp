@@ -8,15 +8,6 @@
 namespace projectgate::diff {
 namespace {
 
-Variables own_variables() {
-  Variables variables;
-  for (const auto& entry : current_environment()) {
-    const auto equals = entry.find('=');
-    if (equals != std::string::npos) variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-  }
-  return variables;
-}
-
 void inherit(Variables& environment, std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (const char* value = std::getenv(name)) environment.emplace(name, value);
@@ -47,7 +38,7 @@ Variables Workspace::clean_environment() const {
 }
 
 Variables Workspace::fetch_environment() const {
-  Variables environment = options_.shared ? clean_environment() : own_variables();
+  Variables environment = options_.shared ? clean_environment() : by_name(current_environment());
   inherit(environment, {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
                         "SSL_CERT_FILE", "SSL_CERT_DIR"});
   // In a git hook, these point at the user's own repository.

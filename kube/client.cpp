@@ -23,10 +23,6 @@ std::string cause_of(const https::HttpResponse& response) {
   return message.empty() ? fmt::format("the server answered with status {}", response.status) : message;
 }
 
-std::string media_type_of(PatchType type) {
-  return type == PatchType::merge ? "application/merge-patch+json" : "application/strategic-merge-patch+json";
-}
-
 std::string query_of(const WriteOptions& options) {
   return std::string("?fieldManager=projectgate") + (options.dry_run ? "&dryRun=All" : "");
 }
@@ -131,7 +127,9 @@ ApiResult<Json> Client::update(const Ref& ref, const Json& object, const WriteOp
 }
 
 ApiResult<Json> Client::patch(const Ref& ref, PatchType type, const Json& changes, const WriteOptions& options) const {
-  return call(*this, "patch", ref, with_body("PATCH", query_of(options), changes, media_type_of(type)));
+  const char* media =
+      type == PatchType::merge ? "application/merge-patch+json" : "application/strategic-merge-patch+json";
+  return call(*this, "patch", ref, with_body("PATCH", query_of(options), changes, media));
 }
 
 ApiResult<Json> Client::apply(const Ref& ref, const Json& object, const WriteOptions& options) const {

@@ -10,9 +10,7 @@ namespace {
 
 Inferred object_selected_by(const Selection& selection) {
   Inferred object = no_value();
-  for (const KnownKind* kind : selection.kinds) {
-    object.shapes.insert(object.shapes.end(), kind->versions.begin(), kind->versions.end());
-  }
+  for (const KnownKind* kind : selection.kinds) append(object.shapes, kind->versions);
   if (object.shapes.empty()) object.shapes = {&builtin_schemas().any_object};
   return object;
 }

@@ -152,9 +152,8 @@ struct WatchedCluster::State {
     auto policy_documents = policies.all();
     auto found_settings = settings.all();
     if (!documents || !policy_documents || !found_settings) return;
-    const std::vector<Document> usable = usable_settings(std::move(*found_settings));
     append(*documents, *policy_documents);
-    append(*documents, usable);
+    append(*documents, usable_settings(std::move(*found_settings)));
 
     if (!index || must_compile_again() || !std::ranges::equal(*documents, compiled, means_the_same)) {
       auto rules = make_snapshot(*documents, options.gate, engine);

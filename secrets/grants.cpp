@@ -23,8 +23,7 @@ Grants grants_of(const std::string& project, const Snapshot& snapshot) {
 }
 
 Result<void> authorise(const Reference& reference, const Grants& grants) {
-  const std::vector<std::string>& closed = grants.closed_namespaces;
-  if (reference.kind == "Secret" && contains(closed, reference.namespace_name)) {
+  if (reference.kind == "Secret" && contains(grants.closed_namespaces, reference.namespace_name)) {
     return fail(
         "the {} is not readable: no plugin may read a Secret of that namespace, which holds the platform's "
         "credentials; keep the value in a namespace of the project",

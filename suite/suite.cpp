@@ -127,8 +127,7 @@ Result<Suite> read_suite(const Document& document) {
   suite.where = document.where;
   suite.covers = root["covers"].texts();
   for (const Field& policy : root["policies"].items()) {
-    const std::vector<Document> documents = documents_at(policy, document, {.field_lines = true});
-    append(suite.policies, documents);
+    append(suite.policies, documents_at(policy, document, {.field_lines = true}));
   }
   Case defaults;
   read_request(root, document, defaults);

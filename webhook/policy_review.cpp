@@ -100,9 +100,7 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
   }
   Objections objections = compile_objections(request, engine);
   if (strips_rules) objections.warnings.emplace_back("this update drops the project's inline rules");
-  for (std::string& warning : live::impersonation_warnings(project, snapshot.options)) {
-    objections.warnings.push_back(std::move(warning));
-  }
+  append(objections.warnings, live::impersonation_warnings(project, snapshot.options));
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
   for (const Policy& policy : snapshot.projects->policies()) {
     if (covers(policy, project.name)) surroundings.policies.push_back(&policy);

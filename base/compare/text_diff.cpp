@@ -61,9 +61,8 @@ std::vector<LinePair> find_anchors(DiffLines before, DiffLines after) {
   for (std::size_t index = 0; index < before.size(); ++index) {
     const auto& occurrences = seen[before[index]];
     if (occurrences.in_before != 1 || occurrences.in_after != 1) continue;
-    const auto place = std::partition_point(run_ends.begin(), run_ends.end(), [&](std::size_t link) {
-      return links[link].pair.after < occurrences.after_index;
-    });
+    const auto place = std::ranges::partition_point(
+        run_ends, [&](std::size_t link) { return links[link].pair.after < occurrences.after_index; });
     links.push_back({{index, occurrences.after_index}, place == run_ends.begin() ? none : *(place - 1)});
     (place == run_ends.end() ? run_ends.emplace_back() : *place) = links.size() - 1;
   }
@@ -85,8 +84,7 @@ void diff_exactly(DiffLines before, DiffLines after, std::vector<LineEdit>& edit
 }
 
 void diff_stretch(DiffLines before, DiffLines after, bool may_anchor, std::vector<LineEdit>& edits) {
-  const auto head = static_cast<std::size_t>(
-      std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first - before.begin());
+  const std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
   mark_lines(' ', before.first(head), edits);
   before = before.subspan(head);
   after = after.subspan(head);

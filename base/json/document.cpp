@@ -38,8 +38,7 @@ Result<std::string> utf16_to_utf8(std::string bytes, const std::string& file) {
 }
 
 Result<std::vector<Document>> parse_file(const std::string& path, ReadOptions options) {
-  const std::string text = TRY(read_file(path));
-  return parse_documents(text, display_name(path), options);
+  return parse_documents(TRY(read_file(path)), display_name(path), options);
 }
 
 }  // namespace
@@ -87,7 +86,7 @@ Result<std::vector<Document>> read_documents(std::span<const std::string> paths,
   std::vector<Document> all;
   for (Result<std::vector<Document>>& one : parsed) {
     std::vector<Document> documents = TRY(std::move(one));
-    std::move(documents.begin(), documents.end(), std::back_inserter(all));
+    std::ranges::move(documents, std::back_inserter(all));
   }
   return all;
 }

@@ -25,7 +25,7 @@ bool is_all_printable(std::string_view text) {
 
 bool can_be_plain(std::string_view text) {
   if (text.empty() || trim(text) != text || text.ends_with(':') || text.starts_with("...")) return false;
-  if (std::string_view("-?:,[]{}#&*!|>'\"%@`<=").find(text[0]) != std::string_view::npos) return false;
+  if (has_text("-?:,[]{}#&*!|>'\"%@`<=", text[0])) return false;
   // Other readers take 2027-03-01 for a date, and 1:30 for ninety.
   const bool date_or_time = text[0] >= '0' && text[0] <= '9' &&
                             text.find_first_not_of("0123456789-+:. TtZ_") == std::string_view::npos &&

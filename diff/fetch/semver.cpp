@@ -99,7 +99,7 @@ bool is_within_all(const Version& version, const std::vector<Bound>& bounds) {
 std::optional<std::string> highest_in_range(std::string_view range, std::span<const std::string> tags) {
   // The revision reaches plugins' scripts as a variable, so a range must not carry other text along.
   const auto belongs = [](char character) {
-    return is_alphanumeric(character) || std::string_view(" ,|<>=!~^*+-.").find(character) != std::string_view::npos;
+    return is_alphanumeric(character) || has_text(" ,|<>=!~^*+-.", character);
   };
   if (!std::ranges::all_of(range, belongs)) return std::nullopt;
   if (const auto single = parse_version(range); single && !single->has_wildcard) return std::nullopt;

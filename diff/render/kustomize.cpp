@@ -119,10 +119,8 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
   const auto& options = job.workspace.options().kustomize_options;
   std::vector<std::string> arguments = {program, "build", job.folder};
   append(arguments, options);
-  if (contains(options, "--enable-helm")) {
-    const auto flags = capability_flags(job.workspace.options(), settings, "--helm-");
-    append(arguments, flags);
-  }
+  if (contains(options, "--enable-helm"))
+    append(arguments, capability_flags(job.workspace.options(), settings, "--helm-"));
   return job.workspace.run(arguments, job.checkout.root, environment);
 }
 

@@ -26,7 +26,7 @@ struct PluginCommand {
 
 PluginCommand plugin_command(const Json& step) {
   std::vector<std::string> words = texts_at(step, {"command"});
-  for (auto& argument : texts_at(step, {"args"})) words.push_back(std::move(argument));
+  append(words, texts_at(step, {"args"}));
   // The Helm plugin that we ship needs a shell for its variables.
   constexpr std::string_view wrapper_in_script = "exec projectgate plugin-env --helm -- ";
   if (words.size() == 3 && words[1] == "-c" && words[2].starts_with(wrapper_in_script)) {

@@ -32,12 +32,6 @@ std::map<std::string, std::string> list_helm_references(const Json& source) {
   return references;
 }
 
-Variables by_name(const std::vector<std::string>& assignments) {
-  Variables variables;
-  for (const auto& text : assignments) variables[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
-  return variables;
-}
-
 Result<PluginInput> with_placeholders(const Variables& variables, const std::map<std::string, std::string>& helm) {
   PluginInput input;
   for (const auto& [name, value] : variables) {

@@ -11,12 +11,18 @@ namespace {
 std::size_t reference_length(std::string_view text) {
   if (text.empty()) return 0;
   if (text.front() == '{') return !has_text(text, '}') ? 1 : text.find('}') + 1;
-  if (std::string_view("*#$@!?-0123456789").find(text.front()) != std::string_view::npos) return 1;
+  if (has_text("*#$@!?-0123456789", text.front())) return 1;
   const auto in_name = [](unsigned char character) { return is_alphanumeric(character) || character == '_'; };
   return static_cast<std::size_t>(std::ranges::find_if_not(text, in_name) - text.begin());
 }
 
 }  // namespace
+
+Variables by_name(const std::vector<std::string>& assignments) {
+  Variables variables;
+  for (const auto& text : assignments) variables[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
+  return variables;
+}
 
 std::string substitute(std::string_view text, const Variables& variables) {
   std::string result;

@@ -38,8 +38,7 @@ bool is_guarded(const Inferred& field, const RuleUnderCheck& rule) {
       ++mentions;
     }
   }
-  const auto& tests = rule.facts.binaries;
-  const auto uses = std::ranges::count_if(tests, [&](const JqFacts::Binary& test) {
+  const auto uses = std::ranges::count_if(rule.facts.binaries, [&](const JqFacts::Binary& test) {
     return test.left.path == field.path || test.right.path == field.path;
   });
   return mentions > 1 || uses > 1 || rule.facts.asks_type();

@@ -22,8 +22,7 @@ Kinds kinds_where(const Schemas& schemas, Predicate predicate) {
 bool is_closed_group(std::string_view group) {
   if (!is_literal_glob(group)) return false;
   if (!has_text(group, '.') || has_text(group, '/')) return true;
-  const auto& kinds = builtin_schemas().kinds;
-  return std::ranges::any_of(kinds, [&](const KnownKind& known) { return known.group == group; });
+  return std::ranges::any_of(builtin_schemas().kinds, [&](const KnownKind& known) { return known.group == group; });
 }
 
 // "deployments" for Deployment, "networkpolicies" for NetworkPolicy.

@@ -255,7 +255,7 @@ class FactGatherer {
 }  // namespace
 
 bool JqFacts::calls_function(std::string_view name) const {
-  return std::ranges::any_of(calls, [&](const Call& call) { return call.name == name; });
+  return std::ranges::count(calls, name, &Call::name) > 0;
 }
 
 bool JqFacts::asks_kind() const {

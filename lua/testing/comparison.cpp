@@ -43,7 +43,7 @@ class OutputComparer {
     for (const auto& [key, value] : members_of(expected)) {
       descend(key, value, value_at(actual, {key}), value_at(later, {key}));
     }
-    if (!comparison_.exact || !actual.is_object()) return;
+    if (!comparison_.exact) return;
     for (const auto& [key, value] : members_of(actual)) {
       if (expected.contains(key)) continue;
       descend(key, value.is_object() ? Json::object() : Json(), value, value_at(later, {key}));
@@ -58,9 +58,9 @@ class OutputComparer {
 
   bool is_masked() const {
     return std::ranges::any_of(comparison_.masks, [this](const FieldMask& mask) {
-      return std::equal(
-          mask.begin(), mask.end(), path_.begin(), path_.end(),
-          [](const std::string& wanted, const std::string& key) { return wanted == "*" || wanted == key; });
+      return std::ranges::equal(mask, path_, [](const std::string& wanted, const std::string& key) {
+        return wanted == "*" || wanted == key;
+      });
     });
   }
 

@@ -29,7 +29,6 @@ Result<void> fail_if_any(const std::vector<std::string>& differences) {
 Params params_of(const Json& test) {
   Params params;
   const Json& given = go_field(test, "parameters");
-  if (!given.is_object()) return params;
   for (const auto& [name, value] : members_of(given)) params[name] = go_text(given, name);
   return params;
 }
@@ -145,9 +144,7 @@ Result<void> run_action_case(const Json& test, const CaseContext& context) {
     if (output.kind == Output::Kind::patch && !is_same_object(*output.resource, context.object)) {
       differences.emplace_back("an action may patch only its source object");
     }
-    for (auto& line : match_output(output, later[index], expected, comparison_for(output, context))) {
-      differences.push_back(std::move(line));
-    }
+    append(differences, match_output(output, later[index], expected, comparison_for(output, context)));
   }
   for (const Json& missing : expected) {
     const std::string kind = text_at(go_field(missing, "unstructuredObj"), {"kind"});

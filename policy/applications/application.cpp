@@ -46,13 +46,12 @@ bool list_is_stale(const JsonView& sync, const JsonView& spec, const JsonView& s
 
 bool may_ignore_tracking_id(const JsonView& ignored) {
   if (!is_blank(ignored["jqPathExpressions"]) || !is_blank(ignored["managedFieldsManagers"])) return true;
-  const auto pointers = ignored["jsonPointers"].items();
-  return std::ranges::any_of(pointers, [](const JsonView& pointer) { return !pointer.text().starts_with("/spec/"); });
+  return std::ranges::any_of(ignored["jsonPointers"].items(),
+                             [](const JsonView& pointer) { return !pointer.text().starts_with("/spec/"); });
 }
 
 bool has_sync_option(const JsonView& sync, std::string_view option) {
-  const auto options = sync["syncOptions"].items();
-  return std::ranges::any_of(options, [&](const JsonView& each) { return each.text() == option; });
+  return std::ranges::any_of(sync["syncOptions"].items(), [&](const JsonView& each) { return each.text() == option; });
 }
 
 // `result` holds the revision as Argo CD resolved it, once the operation's first pass is over.

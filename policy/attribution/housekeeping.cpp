@@ -35,8 +35,7 @@ bool is_own_event(const Request& request, const Snapshot& snapshot) {
 
 bool is_zero_value(const JsonView& value) {
   if (value.is_object()) {
-    const auto members = value.members();
-    return std::ranges::all_of(members, [](const auto& member) { return is_zero_value(member.second); });
+    return std::ranges::all_of(value.members(), [](const auto& member) { return is_zero_value(member.second); });
   }
   if (value.is_array()) return value.items().empty();
   return !value.is_true() && value.text().empty() && value.integer().value_or(0) == 0;
@@ -60,11 +59,7 @@ bool is_same_spec(const JsonView& before, const JsonView& after) {
   if (after.is_null()) return is_zero_value(before);
   if (before.is_null()) return after.is_string() && after.text().empty();
   if (before.is_object() && after.is_object()) return has_same_members(before, after);
-  if (before.is_array() && after.is_array()) {
-    const auto old_items = before.items();
-    const auto new_items = after.items();
-    return std::ranges::equal(old_items, new_items, is_same_spec);
-  }
+  if (before.is_array() && after.is_array()) return std::ranges::equal(before.items(), after.items(), is_same_spec);
   return before == after;
 }
 

@@ -51,8 +51,7 @@ bool is_stand_in(const Request& request) {
 }
 
 bool all_steps_true(const EntryTrace& trace) {
-  return std::ranges::all_of(trace.steps,
-                             [](const EntryTrace::Step& step) { return step.result.kind == ResultKind::yes; });
+  return std::ranges::all_of(trace.steps, [](const auto& step) { return step.result.kind == ResultKind::yes; });
 }
 
 // The rules to run, and the step that each one's result belongs to.

@@ -16,8 +16,7 @@ class FindingList {
   explicit FindingList(const Request& request) : request_(request) {}
 
   void add_list(const ListUse& use) {
-    const auto holds = [](const EntryTrace& trace) { return trace.holds; };
-    if (is_whitelist(use.list) && std::ranges::any_of(use.entries, holds)) return;
+    if (is_whitelist(use.list) && std::ranges::any_of(use.entries, &EntryTrace::holds)) return;
     if (is_whitelist(use.list) && use.entries.empty()) return add_unlisted(use);
     for (const EntryTrace& trace : use.entries) {
       if (is_blacklist(use.list) && trace.holds) add_blacklisted(use, trace);
