@@ -14,7 +14,7 @@ namespace projectgate::jq_rule_generator {
 // The grammar. In a form, `%` and a letter stand for a part:
 //   E expression   T term   P path   K key   N number   C test   D pattern   V a new variable
 //   U the newest variable   F a function and a call of it
-// The variables of a pattern are in scope from `%+` on.
+// The variables of a pattern are in scope from `%+` on. A form that stands several times is picked more often.
 using Forms = std::vector<std::string_view>;
 
 inline const Forms leaves = {
@@ -49,8 +49,7 @@ inline const Forms expressions = {
     "-%N * %N", "%T, %T | %T", "if %C then %E else %E end", "if %C then %E elif %C then %E else %E end", "try %T",
     "try %T catch %T", "try error(%T) catch %T", "try %T catch 0", "try %T catch -%N * %N", "(%E)?", "%T as %D %+| %E",
     "%T as %D %+| %U", "%T as {(%K): %V} %+| %U", "%F", "%F", "%F", "%F", "%F", "try path(%T.a) catch .",
-    "%T as %D %+| %E", "%T as %D %+| %U", "%T as {(%K): %V} %+| %U", "%F", "%F", "%F", "%F", "%F",
-    "try path(%T.a) catch .", "%T as %V %+| [%T, %E]", "%T // %T as %V %+| %E", "%K as %V %+| %E",
+    "%T as %V %+| [%T, %E]", "%T // %T as %V %+| %E", "%K as %V %+| %E",
     "(%T as [$x] ?// $x | [$x, %T])", "(%T as $oldObject | %E)", "reduce %T as %D (%E; %+%E)",
     "reduce %T as %D ([]; %+. + [%E])", "foreach %T as %D (%E; %+%E)", "foreach %T as %D (%T; %+%T; %E)",
     "(label $out | %E, break $out)", "%T | (%P = %T)", "%T | (%P |= %T)", "%T | (%P += %T)", "%T | (%P //= %T)"};
