@@ -107,12 +107,13 @@ TEST_CASE("what a rule reads by a roundabout way is selected too") {
       "try changed(.kind and .spec.a) catch .",
       R"("a" | try error("b") catch -1 * $oldObject.spec[.])",
       "[0, 1, 2][.spec.a:.spec.b]",
+      ".spec.list[.spec.part]",
       R"(.spec as {(.key): $value} | $value)",
       R"("a" as $key | .spec as {key: $key, ($key): $value} | [$key, $value])",
       R"("a" as $key | reduce "b" as $key (.spec[$key]; .))",
       R"x(.spec | {"\(.key)"})x",
   };
-  const std::string object = R"({"kind": "Widget", "spec": {"key": "b", "b": 2, "a": 1}})";
+  const std::string object = R"({"kind": "Widget", "spec": {"key": "b", "b": 2, "a": 1, "list": [1, 2], "part": [2]}})";
   const Request request = update(object, object);
   BothWays both(texts);
   for (std::size_t i = 0; i < texts.size(); ++i) {
