@@ -20,7 +20,7 @@ constexpr std::size_t alias_expansion = 8 * mib;
 // After this long, a write starts no further project's rules: at all, and unless they can change its verdict.
 constexpr std::chrono::seconds write_time{4};
 constexpr std::chrono::seconds settled_write_time{1};
-constexpr std::chrono::milliseconds jq_time{250};  // of CPU, for one project on one write
+constexpr std::chrono::milliseconds jq_time{250};  // of CPU, for one evaluation of a project
 constexpr std::chrono::milliseconds least_message_time{25};
 constexpr std::size_t jq_memory = 256 * mib;
 constexpr std::chrono::milliseconds jq_compile_time{5000};

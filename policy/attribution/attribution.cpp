@@ -118,6 +118,7 @@ Attribution attribute(const Request& request, const Snapshot& snapshot, const Ob
     attribution.one_candidate_suffices = std::ranges::any_of(matches, &Match::could_write);
   }
   if (!attribution.one_candidate_suffices) matches = find_matches(write, lookup);
+  if (is_diff) std::erase_if(matches, [](const Match& each) { return !each.could_write; });
   // Argo CD diffs an object before it has saved the list that names it.
   if (matches.empty() && is_diff) return exempt_as("server-side-diff");
   if (matches.empty()) return {.reason = why_unattributed(write), .provisional = true};

@@ -11,6 +11,15 @@ std::string rule_excerpt(const Validation& validation) {
   return shortened(on_one_line(validation.jq), 160);
 }
 
+// Whether the failure of `validation` would be the same with any other $app.
+bool fails_for_every_app(const ListUse& use, const EntryTrace& trace, const Validation& validation) {
+  const auto by_app = [](const auto& step) { return reads_app(step.validation->rule); };
+  if (use.list == ListKind::require) return !reads_app(validation.rule);
+  if (is_blacklist(use.list)) return std::ranges::none_of(trace.steps, by_app);
+  const auto fails = [&](const auto& step) { return step.result.kind == RuleResult::Kind::no && !by_app(step); };
+  return std::ranges::all_of(use.entries, [&](const auto& each) { return std::ranges::any_of(each.steps, fails); });
+}
+
 class FindingList {
  public:
   explicit FindingList(const Request& request) : request_(request) {}
@@ -62,11 +71,7 @@ class FindingList {
     }
     add(use, trace.entry, validation.label(), Outcome::fail, validation.message.empty() ? fallback : validation.message,
         validation.where);
-    // A failure that does not rest on $app is against all of the project's Applications.
-    const auto decides_by_app = [&](const EntryTrace::Step& step) {
-      return reads_app(step.validation->rule) && (is_blacklist(use.list) || step.validation == &validation);
-    };
-    if (!is_whitelist(use.list) && std::ranges::none_of(trace.steps, decides_by_app)) findings_.back().app.clear();
+    if (trace.mode == Mode::enforce && fails_for_every_app(use, trace, validation)) findings_.back().app.clear();
   }
 
   void add_unlisted(const ListUse& use) {

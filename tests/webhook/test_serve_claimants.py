@@ -210,6 +210,16 @@ def test_a_failure_that_does_not_rest_on_the_application_refutes_all_sixty_claim
     assert_passes(gate(WRITER + project("b", *entries, apps=60)).review(UPDATE))
 
 
+def test_a_whitelist_that_fails_whatever_the_application_refutes_all_claims_before_a_runaway(gate):
+    claimant = project("b", entry(RUNAWAY), apps=2, clusterResourceWhitelist=[entry("false", '$app != ""')])
+    assert_passes(gate(WRITER + claimant).review(UPDATE))
+
+
+def test_a_whitelist_refutes_no_claim_that_another_of_its_entries_allows(gate):
+    claimant = project("b", apps=60, clusterResourceWhitelist=[entry("false"), entry('$app == "b-37"')])
+    assert_takeover(gate(WRITER + claimant).review(UPDATE), "b-37")
+
+
 def test_a_blacklist_entry_that_reads_the_application_refutes_only_those_that_it_denies(gate):
     claimant = project("b", apps=60, clusterResourceBlacklist=[entry('$app != "b-37"', "true")])
     assert_takeover(gate(WRITER + claimant).review(UPDATE), "b-37")
@@ -312,6 +322,17 @@ def test_a_lister_that_its_appproject_does_not_admit_has_no_say_in_a_server_side
     webhook = gate(writer + project("b", spec={"clusterResourceWhitelist": []}))
     assert_passes(webhook.review(SERVER_SIDE_DIFF))
     assert results(webhook, "pass", "a") == 1
+
+
+@pytest.mark.parametrize("syncing", [False, True])
+def test_an_unadmitted_lister_has_no_say_in_a_diff_before_the_writer_lists_the_crd(gate, syncing):
+    webhook = gate(project("a", lists=[], syncing=syncing) + project("b", spec={"clusterResourceWhitelist": []}))
+    assert_passes(webhook.review(SERVER_SIDE_DIFF))
+
+
+def test_a_server_side_diff_warns_for_one_of_the_applications_that_list_the_crd(gate):
+    webhook = gate(project("a", entry({"jq": "false", "messageJq": "$app"}, mode="warn"), apps=3))
+    assert [each.split()[0] for each in webhook.review(SERVER_SIDE_DIFF)["warnings"]] == ["a-0"]
 
 
 def test_a_server_side_diff_warns_only_for_the_project_that_allows_it(gate):
