@@ -21,7 +21,7 @@ struct ObjectIdentity {
   int count = 0;     // tells apart hooks that share a generateName
 
   ObjectKey key() const { return {group, kind, namespace_name, name}; }
-  auto operator<=>(const ObjectIdentity&) const = default;
+  auto operator<=>(const ObjectIdentity&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 using ObjectsByIdentity = std::map<ObjectIdentity, Document>;
 

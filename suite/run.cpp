@@ -57,8 +57,7 @@ Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
     if (index.projects().size() != 1) return fail_at(test.where, "set project, in the case or for the whole suite");
     project = index.projects().begin()->first;
   }
-  const GovernedProject* governed = index.find(project);
-  if (governed == nullptr) return fail_at(test.where, "the suite's policies hold no AppProject {}", project);
+  if (index.find(project) == nullptr) return fail_at(test.where, "the suite's policies hold no AppProject {}", project);
   return Candidate{.project = project, .app = test.app, .cluster = {test.server, ""}};
 }
 
@@ -79,8 +78,7 @@ Result<Request> request_for(const Case& test, const Document& original, const Re
 }
 
 Expectation classify(const Verdict& verdict) {
-  const auto is_error = [](const Finding& finding) { return finding.outcome == Outcome::error; };
-  if (std::ranges::any_of(verdict.findings, is_error)) return Expectation::error;
+  if (std::ranges::count(verdict.findings, Outcome::error, &Finding::outcome) > 0) return Expectation::error;
   if (!verdict.allowed) return Expectation::deny;
   return verdict.findings.empty() ? Expectation::allow : Expectation::warn;
 }

@@ -25,8 +25,7 @@ std::string_view project_label(std::string_view project, const Snapshot& snapsho
 
 std::string_view result_label(const Attribution& attribution, const Verdict& verdict) {
   if (!verdict.allowed) return "denied";
-  const auto warns = [](const Finding& finding) { return finding.mode == Mode::warn; };
-  if (std::ranges::any_of(verdict.findings, warns)) return "warned";
+  if (std::ranges::count(verdict.findings, Mode::warn, &Finding::mode) > 0) return "warned";
   return attribution.kind == Attribution::Kind::exempt ? "exempt" : "allowed";
 }
 

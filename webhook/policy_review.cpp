@@ -22,7 +22,7 @@ struct Objections {
 };
 
 bool is_of(const Request& request, const kube::Resource& resource) {
-  return request.group == resource.group && request.kind == resource.kind;
+  return request.key().is(resource.group, resource.kind);
 }
 
 Project project_in(const JsonView& object) {

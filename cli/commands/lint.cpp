@@ -90,10 +90,8 @@ Result<Exit> run_lint(const LintFlags& flags) {
 
   const auto problems = lint::lint_snapshot(snapshot, schemas);
   (flags.output == "json" ? print_problems_as_json : print_problems)(problems);
-  const bool failed = std::ranges::any_of(problems, [&](const lint::Diagnostic& problem) {
-    return flags.strict || problem.severity == lint::Severity::error;
-  });
-  return failed ? Exit::failure : Exit::success;
+  const auto fails = [&](const auto& problem) { return flags.strict || problem.severity == lint::Severity::error; };
+  return std::ranges::any_of(problems, fails) ? Exit::failure : Exit::success;
 }
 
 void define_lint(Command& command) {

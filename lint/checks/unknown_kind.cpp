@@ -22,7 +22,7 @@ Kinds kinds_where(const Schemas& schemas, Predicate predicate) {
 bool is_closed_group(std::string_view group) {
   if (!is_literal_glob(group)) return false;
   if (!has_text(group, '.') || has_text(group, '/')) return true;
-  return std::ranges::any_of(builtin_schemas().kinds, [&](const KnownKind& known) { return known.group == group; });
+  return std::ranges::count(builtin_schemas().kinds, group, &KnownKind::group) > 0;
 }
 
 // "deployments" for Deployment, "networkpolicies" for NetworkPolicy.
@@ -39,7 +39,7 @@ const KnownKind* closest_by(std::string KnownKind::*part, std::string_view word,
   for (const KnownKind* known : kinds) candidates.emplace_back(known->*part);
   const std::string closest = closest_word(word, candidates);
   if (closest.empty()) return nullptr;
-  return *std::ranges::find_if(kinds, [&](const KnownKind* known) { return known->*part == closest; });
+  return *std::ranges::find(kinds, closest, part);
 }
 
 // Where kinds may exist that lint has not heard of, only the plainest slips count as mistakes.

@@ -50,7 +50,7 @@ bool Inferred::is(Schema::Type type) const {
 }
 
 bool Inferred::may_be(Schema::Type type) const {
-  return std::ranges::any_of(shapes, [&](const Schema* shape) { return shape->type == type; });
+  return std::ranges::count(shapes, type, &Schema::type) > 0;
 }
 
 std::string Inferred::quoted() const {

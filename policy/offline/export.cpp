@@ -14,9 +14,6 @@
 namespace projectgate {
 namespace {
 
-constexpr std::array exported_lists = {ListKind::cluster_whitelist, ListKind::cluster_blacklist,
-                                       ListKind::namespace_whitelist, ListKind::namespace_blacklist};
-
 void set_unless_empty(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) object[key] = text;
 }
@@ -74,7 +71,7 @@ Json narrowing_list(const std::vector<Entry>& entries, ListKind list) {
 
 Json stock_project(const Document& source, const Project& project) {
   Json json = source.value();
-  for (const ListKind list : exported_lists) {
+  for (const ListKind list : all_list_kinds) {
     if (std::ranges::none_of(project.lists.entries(list), &Entry::extended)) continue;
     const std::string key(name_of(list));
     json["spec"][key] = stock_list(project.lists.entries(list), list);
@@ -112,7 +109,7 @@ Result<ExportedProject> export_project(const Document& source, const ProjectInde
 
   // These lists include those of global projects, whose own policies cover only themselves.
   Json spec = Json::object();
-  for (const ListKind list : exported_lists) {
+  for (const ListKind list : all_list_kinds) {
     const EntryList& entries = governed->project.lists[list];
     if (!entries) continue;
     Json narrowing = narrowing_list(*entries, list);

@@ -13,6 +13,7 @@ class BothWays {
  public:
   explicit BothWays(const std::vector<std::string>& texts) {
     std::vector<RuleSource> sources;
+    sources.reserve(texts.size());
     for (const std::string& text : texts) sources.push_back({.jq = text});
     rules = selecting_.compile(sources);
     whole_rules_ = reference_.compile(sources);
