@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from harness.binary import BINARY
+from harness.binary import BINARY, is_sanitized
 from harness.check import CONFIG_MAP, findings_of, project, requiring
 from harness.programs import fail_on_crash, run
 
@@ -15,9 +15,7 @@ HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: shop}\n"
 
 @pytest.fixture(scope="module")
 def cap(projectgate):
-    """A sanitizer reserves terabytes, so it can have no cap."""
-    sanitized = "Sanitizer" in run(BINARY, "--version", env={"ASAN_OPTIONS": "help=1", "TSAN_OPTIONS": "help=1"}).stderr
-    return [] if sanitized else ["prlimit", f"--as={768 * MIB}"]
+    return [] if is_sanitized() else ["prlimit", f"--as={768 * MIB}"]
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The program under test. A sanitizer report or death by a signal fails the test that ran it."""
 
+import functools
 import os
 import re
 import subprocess
@@ -22,6 +23,12 @@ def run_projectgate(*arguments: Any, check: bool = False, **options: Any) -> sub
     fail_on_crash("projectgate", result.returncode, result.stderr)
     assert not check or result.returncode == 0, f"exited {result.returncode}:\n{result.stdout}{result.stderr}"
     return result
+
+
+@functools.cache
+def is_sanitized() -> bool:
+    """A sanitizer reserves terabytes, so no memory cap can be set."""
+    return "Sanitizer" in run(BINARY, "--version", env={"ASAN_OPTIONS": "help=1", "TSAN_OPTIONS": "help=1"}).stderr
 
 
 def admission_review(obj: dict | None, old: dict | None = None, user: str = CONTROLLER, **request: Any) -> dict:
@@ -52,10 +59,6 @@ class Daemon(Process):
 
     def status_in_bytes(self, field: str) -> int:
         return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1])
-
-    def is_sanitized(self) -> bool:
-        """A sanitizer reserves terabytes, so no cap can be set."""
-        return self.status_in_bytes("VmSize") > 1 << 40
 
     def kill(self) -> int:
         self._killed = True

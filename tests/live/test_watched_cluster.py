@@ -9,7 +9,7 @@ import yaml
 
 from harness.api import ref, succeeded
 from harness.argocd import app_project
-from harness.binary import ARGOCD_SERVER, admission_review
+from harness.binary import ARGOCD_SERVER, admission_review, is_sanitized
 from harness.chart import CHART, POLICY_CRD, project_policy
 from harness.cluster import RBAC
 from harness.live_tenant import Tenant, syncing_application
@@ -115,9 +115,9 @@ def test_broken_global_projects_hold_up_neither_a_start_nor_other_settings(api, 
 
 
 def test_rules_that_found_no_worker_are_compiled_again_without_an_edit(cluster, serve, tenant):
-    starved = serve("--kubeconfig", cluster.kubeconfig, "--lease", "starved")
-    if starved.is_sanitized():
+    if is_sanitized():
         pytest.skip("a sanitizer needs descriptors of its own")
+    starved = serve("--kubeconfig", cluster.kubeconfig, "--lease", "starved")
     # The second change can only have come through a watch, which needs no further descriptor.
     tenant.require("false")
     eventually(lambda: not tenant.allowed(starved))

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.binary import is_sanitized
 from harness.network import fetch, trusting_anyone
 from harness.tenants import config_map_review, replace_file, tenant
 
@@ -19,7 +20,7 @@ GOOD = config_map_review("team-a", level="info")
 def capped(module_serve, tmp_path_factory):
     policies = replace_file(tmp_path_factory.mktemp("policies") / "all.json", tenant("team-a", '.data.level == "info"'))
     webhook = module_serve("-p", policies)
-    if not webhook.is_sanitized():
+    if not is_sanitized():
         # Counts what is mapped, which is several times what is used: each thread's stack is 8 MiB.
         resource.prlimit(webhook.pid, resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
     return webhook
@@ -119,4 +120,4 @@ def test_many_large_bodies_at_once_take_turns(webhook):
     statuses = [answer.status for answer in answers]
     print(statuses, "peak", webhook.status_in_bytes("VmHWM") // MIB, "MiB")
     assert 200 in statuses and set(statuses) <= {200, 408, 429}
-    assert webhook.is_sanitized() or webhook.status_in_bytes("VmHWM") < 384 * MIB
+    assert is_sanitized() or webhook.status_in_bytes("VmHWM") < 384 * MIB
