@@ -15,10 +15,13 @@ from harness.chart import project_policy
 from harness.tenants import listed, replace_file, tracked
 from harness.waiting import eventually
 
-RUNAWAY = "def f: f; f"
+# It allocates, because ThreadSanitizer holds back the budget's signal until the next call into libc.
+RUNAWAY = "def f: [.][0] | f; f"
 ERROR = 'error("broken")'
 # Takes about a tenth of a budget, so one run fits and sixty do not.
 SLOWLY_FALSE = "reduce range(60000) as $each (0; . + 1) | . < 0"
+# Sixty runs do not fit a sanitized build's budget either, which is four times as long.
+VERY_SLOWLY_FALSE = "reduce range(300000) as $each (0; . + 1) | . < 0"
 UNEVALUATED = "could not be evaluated"
 
 
@@ -151,7 +154,7 @@ def test_rules_that_read_the_application_run_for_each_claimant(gate, allowing_on
     assert_passes(gate(WRITER + allowing_only("none")).review(UPDATE))
 
 
-@pytest.mark.parametrize("rules", [[f"$app | {SLOWLY_FALSE}"], ['$app == "none"', RUNAWAY]], ids=["slow", "runaway"])
+@pytest.mark.parametrize("rules", [[f"$app | {VERY_SLOWLY_FALSE}"], ['$app == "none"', RUNAWAY]], ids=["slow", "runaway"])
 def test_sixty_claimants_whose_rules_read_the_application_share_one_budget(gate, rules):
     """The claims of those that the budget did not reach stand."""
     webhook = gate(WRITER + project("b", entry(*rules), apps=60))
