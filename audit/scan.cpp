@@ -26,14 +26,6 @@ int page_size_for(const kube::Resource& resource) {
   return bulky ? 25 : 100;
 }
 
-// A list leaves the type out of its items, and allows more nesting than a request may have.
-Result<JsonView> as_admission_sees_it(const kube::Resource& resource, const JsonView& item) {
-  const std::string text = item.to_text();
-  if (!item["kind"].is_null()) return JsonView::parse(text);
-  return JsonView::parse(fmt::format(R"({{"apiVersion":{},"kind":{},{})", json_quoted(resource.api_version()),
-                                     json_quoted(resource.kind), std::string_view(text).substr(1)));
-}
-
 Change change_between(const JudgedObject& before, const JudgedObject& after) {
   if (before.allowed != after.allowed) return after.allowed ? Change::newly_allowed : Change::newly_denied;
   const auto same = [](const Finding& a, const Finding& b) {
@@ -95,7 +87,7 @@ class Scanner {
     });
     if (managers.empty()) return;
 
-    const auto object = as_admission_sees_it(resource, item);
+    const auto object = kube::typed_view(resource, item, limits::nesting);
     if (!object) {
       summary_.gaps.push_back({describe(key), object.error().message});
       return;

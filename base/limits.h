@@ -42,6 +42,12 @@ constexpr std::size_t plans_at_once = 8;
 constexpr std::size_t queued_plans = 64;
 constexpr std::size_t queued_plans_per_project = 24;
 
+// Of one lookup: what is kept of its kind, and what one evaluation is given.
+constexpr std::size_t lookup_memory = 64 * mib;
+constexpr std::size_t lookup_objects = 10'000;
+constexpr std::size_t lookup_result = 4 * mib;
+constexpr std::chrono::seconds lookup_wait{2};  // of a write, for a watch that has just fallen behind
+
 constexpr std::chrono::milliseconds lua_time{1000};
 constexpr std::size_t lua_memory = 128 * mib;
 

@@ -43,4 +43,12 @@ Json typed_object(const Resource& resource, const JsonView& item) {
   return object;
 }
 
+Result<JsonView> typed_view(const Resource& resource, const JsonView& item, std::size_t max_nesting) {
+  const std::string text = item.to_text();
+  if (!item["kind"].is_null()) return JsonView::parse(text, max_nesting);
+  return JsonView::parse(fmt::format(R"({{"apiVersion":{},"kind":{},{})", json_quoted(resource.api_version()),
+                                     json_quoted(resource.kind), std::string_view(text).substr(1)),
+                         max_nesting);
+}
+
 }  // namespace projectgate::kube

@@ -35,6 +35,9 @@ ApiResult<std::string> list(const Client& client, const Ref& collection, const L
 // A list's item with its apiVersion and kind.
 Json typed_object(const Resource& resource, const JsonView& item);
 
+// The same, and no longer tied to its page.
+Result<JsonView> typed_view(const Resource& resource, const JsonView& item, std::size_t max_nesting);
+
 // The GET that list() and Watch start from. Its target ends in a query, to which more can be added with "&".
 Result<https::HttpRequest> collection_request(const Ref& collection, const ListOptions& options, bool watch);
 

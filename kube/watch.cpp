@@ -27,7 +27,8 @@ struct WatchLoop {
       if (stop.stop_requested()) return;
 
       // Whatever broke the watch may have been a restore of etcd, after which our version means nothing.
-      if (!outcome || options.always_relist) version.clear();
+      if (!outcome || options.always_relist || (handlers.wants_list && handlers.wants_list())) version.clear();
+      if (!outcome) tell(handlers.on_failure, outcome.error());
       if (!outcome && outcome.error().status != 410) failures.failed(outcome.error());
       if (std::chrono::steady_clock::now() - started < shortest_healthy_watch) {
         backoff.pause(stop);

@@ -19,6 +19,10 @@ struct WatchHandlers {
   std::function<void(const JsonView& object)> on_erase = {};
   // What the handlers were told is, just now, what the server has.
   std::function<void()> on_current = {};
+  // It no longer is, until the next list is complete.
+  std::function<void(const ApiError&)> on_failure = {};
+  // Asked after each watch: whether to list again, though nothing has failed.
+  std::function<bool()> wants_list = {};
 };
 
 struct WatchOptions {

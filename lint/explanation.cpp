@@ -32,7 +32,7 @@ std::vector<std::string> values_read(const Validation& validation, const EntryTr
   for (const std::string& path : paths) sources.push_back({path, defs});
   const std::vector<Rule> rules = engine.compile(sources);
 
-  RuleChain chain{.project = trace.candidate->project, .app = trace.candidate->app};
+  RuleChain chain{.project = trace.candidate->project, .app = trace.candidate->app, .context = trace.context.get()};
   for (const Rule& rule : rules) chain.rules.push_back(rule.get());
   if (trace.policy != nullptr) chain.params = trace.policy->params;
   const Request judged = trace.operation == request.operation ? request : write_of_old_object(request, trace.operation);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kube/list.h"
+#include "live/listed_inventory.h"
 
 namespace projectgate::live {
 namespace {
@@ -57,6 +58,7 @@ Result<Snapshot> fetch_snapshot(const kube::Client& client, GateOptions options,
   const auto documents = TRY(fetch_policy_documents(client, options.argocd_namespace));
   Snapshot snapshot = TRY(make_snapshot(documents, std::move(options), std::move(engine)));
   snapshot.applications = TRY(fetch_applications(client, snapshot.options.argocd_namespace));
+  use_listed_inventories(client, client, snapshot);
   return snapshot;
 }
 

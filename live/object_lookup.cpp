@@ -18,9 +18,9 @@ ObjectLookup object_lookup(const kube::Client& client) {
     if (!resource || object.name.empty()) return {};
     const auto path = kube::path_of({*resource, object.namespace_name, object.name});
     if (!path) return {};
-    const auto body = hurried.send(
-        {.target = *path, .headers = {{"Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}}},
-        "get an owner");
+    const char* type =
+        object.whole ? "application/json" : "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+    const auto body = hurried.send({.target = *path, .headers = {{"Accept", type}}}, "get an owner");
     return body ? JsonView::parse(*body).value_or(JsonView()) : JsonView();
   };
 }

@@ -12,19 +12,45 @@ namespace {
 constexpr std::chrono::seconds status_poll{1};
 constexpr std::size_t longest_condition_message = 4096;
 
-std::string condition_message(const Policy& policy, std::size_t projects) {
-  if (policy.problems.empty())
-    return projects == 0 ? "The rules compile, but cover no AppProject." : "The rules compile.";
-  return shortened(join(policy.problems, "; ", &Problem::message), longest_condition_message);
+// What the policy's rules read of the cluster, and cannot get.
+std::vector<std::string> missing_objects(const Policy& policy, const ProjectIndex& index,
+                                         const SourceProblems& problems) {
+  std::vector<std::string> missing;
+  const auto add = [&](const std::string& what, const SharedSource& source) {
+    if (source && problems.contains(source->id))
+      missing.push_back(fmt::format("{}: {}", what, problems.at(source->id)));
+  };
+  for (const Lookup& lookup : policy.lookups) add("the lookup " + lookup.name, lookup.source);
+  bool reads_namespace = false;
+  policy.lists.for_each_validation([&](const Entry&, const Validation& validation) {
+    reads_namespace = reads_namespace || reads(validation.rule, RuleVariable::namespace_object);
+  });
+  if (reads_namespace) add("$namespaceObject", index.context_sources().namespaces);
+  return missing;
 }
 
-Json status_of(const Policy& policy, const std::vector<std::string>& projects, const Json& object) {
+// What is known of one policy.
+struct PolicyState {
+  const Policy& policy;
+  const std::vector<std::string>& projects;
+  std::vector<std::string> missing_objects;
+
+  // The reason and the message of the condition Ready.
+  std::pair<std::string, std::string> readiness() const {
+    if (!policy.problems.empty()) return {"Invalid", join(policy.problems, "; ", &Problem::message)};
+    if (!missing_objects.empty()) return {"LookupFailed", join(missing_objects, "; ")};
+    return {"Compiled", projects.empty() ? "The rules compile, but cover no AppProject." : "The rules compile."};
+  }
+};
+
+Json status_of(const PolicyState& state, const Json& object) {
   const Json& generation = value_at(object, {"metadata", "generation"});
-  const bool ready = policy.problems.empty();
+  const std::vector<std::string>& projects = state.projects;
+  const auto [reason, message] = state.readiness();
   Json condition = {{"type", "Ready"},
-                    {"status", ready ? "True" : "False"},
-                    {"reason", ready ? "Compiled" : "Invalid"},
-                    {"message", condition_message(policy, projects.size())},
+                    {"status", reason == "Compiled" ? "True" : "False"},
+                    {"reason", reason},
+                    {"message", shortened(message, longest_condition_message)},
                     {"observedGeneration", generation},
                     {"lastTransitionTime", format_timestamp(std::chrono::system_clock::now())}};
   for (const Json& old : items_at(object, {"status", "conditions"})) {
@@ -38,9 +64,9 @@ Json status_of(const Policy& policy, const std::vector<std::string>& projects, c
           {"conditions", Json::array({condition})}};
 }
 
-kube::ApiResult<void> write_status(const kube::Client& client, const Policy& policy,
-                                   const std::vector<std::string>& projects, const Json& object) {
-  const Json status = status_of(policy, projects, object);
+kube::ApiResult<void> write_status(const kube::Client& client, const PolicyState& state, const Json& object) {
+  const Policy& policy = state.policy;
+  const Json status = status_of(state, object);
   if (status == value_at(object, {"status"})) return {};
   const auto written = client.patch(
       {kube::resources::project_policies, policy.namespace_name, policy.name, "status"}, kube::PatchType::merge,
@@ -51,7 +77,7 @@ kube::ApiResult<void> write_status(const kube::Client& client, const Policy& pol
 }
 
 kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIndex& index,
-                                     const std::vector<Document>& objects) {
+                                     const std::vector<Document>& objects, const SourceProblems& problems) {
   std::map<const Policy*, std::vector<std::string>> covered;
   for (const auto& [name, governed] : index.projects()) {
     for (const Policy* policy : governed.policies) covered[policy].push_back(name);
@@ -63,7 +89,8 @@ kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIn
   for (const Policy& policy : index.policies()) {
     const auto object = by_name.find(policy.name);
     if (object == by_name.end()) continue;
-    auto written = write_status(client, policy, covered[&policy], *object->second);
+    auto written =
+        write_status(client, {policy, covered[&policy], missing_objects(policy, index, problems)}, *object->second);
     if (!written && written.error().status == 0) return written;  // the server is away
     if (outcome) outcome = std::move(written);
   }
@@ -76,9 +103,10 @@ PolicyStatusWriter::PolicyStatusWriter(const kube::Client& client, std::function
     : is_leader_(std::move(is_leader)),
       thread_([this, client](const std::stop_token& stop) { run(client.until(stop), stop); }) {}
 
-void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies) {
+void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies,
+                                SourceProblems source_problems) {
   const std::lock_guard lock(mutex_);
-  latest_ = std::make_shared<const Report>(Report{std::move(index), std::move(policies)});
+  latest_ = std::make_shared<const Report>(Report{std::move(index), std::move(policies), std::move(source_problems)});
   wakeup_.call();
 }
 
@@ -90,7 +118,7 @@ void PolicyStatusWriter::run(const kube::Client& client, const std::stop_token& 
     if (!latest_ || !is_leader_()) continue;
     auto report = std::exchange(latest_, nullptr);
     lock.unlock();
-    const auto written = write_statuses(client, *report->index, report->policies);
+    const auto written = write_statuses(client, *report->index, report->policies, report->source_problems);
     if (written) {
       failures.succeeded();
       backoff.reset();

@@ -9,22 +9,25 @@
 #include "base/json/document.h"
 #include "base/pause.h"
 #include "kube/client.h"
+#include "live/object_watches.h"
 #include "policy/model/project_index.h"
 
 namespace projectgate::live {
 
-// Writes into each ProjectPolicy's status whether it compiled and which projects it covers, on a thread of its own.
+// Writes into each ProjectPolicy's status whether it can be used and which projects it covers, on a thread of its own.
 class PolicyStatusWriter {
  public:
   PolicyStatusWriter(const kube::Client& client, std::function<bool()> is_leader);
 
   // `policies` are the objects that `index` was made of.
-  void report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies);
+  void report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies,
+              SourceProblems source_problems);
 
  private:
   struct Report {
     std::shared_ptr<const ProjectIndex> index;
     std::vector<Document> policies;
+    SourceProblems source_problems;
   };
   void run(const kube::Client& client, const std::stop_token& stop);
 

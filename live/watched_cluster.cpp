@@ -9,6 +9,7 @@
 #include "kube/failure_log.h"
 #include "live/cluster_snapshot.h"
 #include "live/index_log.h"
+#include "live/object_watches.h"
 #include "live/policy_status.h"
 #include "live/watched_documents.h"
 
@@ -57,6 +58,9 @@ class Assembly {
 namespace {
 
 constexpr std::chrono::seconds compile_retry{2};
+// For the objects that new rules read. Meanwhile the old rules stand or, at the start, the webhook is not ready.
+constexpr std::chrono::seconds first_objects_wait{60};
+constexpr std::chrono::seconds later_objects_wait{15};
 
 Application read_watched(const JsonView& object, const ApplicationIndex& known) {
   Application application = read_application(object);
@@ -115,6 +119,7 @@ struct WatchedCluster::State {
       : options(std::move(chosen)),
         engine(std::move(rule_engine)),
         assembly(options),
+        object_watches(options.gated.value_or(client), client, [this] { changed.call(); }),
         projects(watch(client, kube::resources::app_projects, project_feed,
                        {.always_relist = true, .absent_is_empty = true})),
         policies(watch(client, kube::resources::project_policies, policy_feed, {.absent_is_empty = true})),
@@ -126,7 +131,7 @@ struct WatchedCluster::State {
     }
     if (options.writes_status) status.emplace(client, options.writes_status);
     compiler = std::jthread([this](const std::stop_token& stop) {
-      while (changed.wait(must_compile_again() ? compile_retry : std::chrono::hours(1), stop)) compile();
+      while (changed.wait(must_compile_again() ? compile_retry : std::chrono::hours(1), stop)) compile(stop);
     });
   }
 
@@ -161,7 +166,7 @@ struct WatchedCluster::State {
   // Rules that found no worker to compile them deny their projects, and no edit may ever come to end that.
   bool must_compile_again() const { return index && index->was_interrupted(); }
 
-  void compile() {
+  void compile(const std::stop_token& stop) {
     auto documents = projects.all();
     auto policy_documents = policies.all();
     auto found_settings = settings.all();
@@ -172,12 +177,14 @@ struct WatchedCluster::State {
     if (!index || must_compile_again() || !std::ranges::equal(*documents, compiled, means_the_same)) {
       auto rules = make_snapshot(*documents, options.gate, engine);
       if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
+      object_watches.supply(*rules, index ? later_objects_wait : first_objects_wait, stop);
       index = rules->projects;
       assembly.set_rules(*rules);
+      object_watches.end_unneeded();
       index_log.loaded(*rules);
     }
     compiled = std::move(*documents);
-    if (status) status->report(index, std::move(*policy_documents));
+    if (status) status->report(index, std::move(*policy_documents), object_watches.problems());
   }
 
   const WatchedClusterOptions options;
@@ -192,6 +199,7 @@ struct WatchedCluster::State {
   std::vector<Document> compiled;
   std::shared_ptr<const ProjectIndex> index;
   IndexLog index_log;
+  ObjectWatches object_watches;
 
   // Each has a thread that uses what stands above it.
   WatchedDocuments projects;

@@ -13,7 +13,8 @@ namespace projectgate::live {
 
 struct WatchedClusterOptions {
   GateOptions gate;
-  bool with_applications = true;  // without them, a snapshot's `applications` is empty
+  bool with_applications = true;           // without them, a snapshot's `applications` is empty
+  std::optional<kube::Client> gated = {};  // whose objects lookups read, if that is not Argo CD's own cluster
   // Gets each new snapshot, in order, on one of the watching threads. It must be quick.
   std::function<void(std::shared_ptr<const Snapshot>)> on_snapshot = {};
   // Gets each sync that has just ended, and is known to have written through admission here. It must be quick too.
@@ -25,7 +26,7 @@ struct WatchedClusterOptions {
 
 // Keeps a Snapshot in step with the cluster that runs Argo CD. While the API server is away, the last one stands.
 // Needs `list` and `watch` on appprojects, projectpolicies and the ConfigMap argocd-cm in Argo CD's namespace, and on
-// applications everywhere. Safe to use from many threads.
+// applications and the kinds that rules look up everywhere. Safe to use from many threads.
 class WatchedCluster {
  public:
   WatchedCluster(const kube::Client& client, WatchedClusterOptions options, std::shared_ptr<RuleEngine> engine);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "policy/plan/plan_overlay.h"
+
 namespace projectgate::plans {
 
 JsonView Planner::find_crd(std::string_view group, std::string_view kind, const std::stop_token& stop) const {
@@ -36,7 +38,7 @@ PlanResult<std::shared_ptr<const Plan>> Planner::plan(const Sync& sync, const Sn
                         [&](std::string_view group, std::string_view kind) { return find_crd(group, kind, stop); });
   if (stop.stop_requested()) return out_of_time();
   if (!made) return no_plan(NoPlan::Cause::render, "{}", made.error().message);
-  return std::make_shared<const Plan>(std::move(*made));
+  return share_plan(std::move(*made), snapshot.projects->shared_engine());
 }
 
 PlanResult<LiveObjects> Planner::live_objects(const Plan& plan, const Snapshot& snapshot,

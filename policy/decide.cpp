@@ -5,8 +5,10 @@
 #include <set>
 
 #include "base/process/worker_frame.h"
+#include "policy/applications/application_write.h"
 #include "policy/evaluation/evaluate.h"
 #include "policy/evaluation/harmless_update.h"
+#include "policy/evaluation/scale.h"
 
 namespace projectgate {
 namespace {
@@ -42,12 +44,47 @@ auto has_finding(const Evaluation& evaluation, bool (*counts)(const Finding&)) {
   return [apps = std::move(apps)](const Candidate* each) { return apps.contains("") || apps.contains(each->app); };
 }
 
+void add_evaluation(Evaluation from, auto& to) {
+  std::ranges::move(from.findings, std::back_inserter(to.findings));
+  std::ranges::move(from.trace, std::back_inserter(to.trace));
+}
+
+// Before anything counts the denials.
+Evaluation with_existing_as_warnings(Evaluation evaluation) {
+  for (Finding& finding : evaluation.findings) {
+    if (!finding.is_existing) continue;
+    finding.mode = std::max(finding.mode, Mode::warn);
+    finding.message.insert(0, "existing violation: ");
+  }
+  return evaluation;
+}
+
+// The projects that an Application is in, before and after a write.
+std::vector<Candidate> projects_of_application(const Request& request, const Snapshot& snapshot) {
+  std::vector<Candidate> projects;
+  const Application after = read_application(request.object);
+  const std::string before = request.old_object.is_null() ? "" : read_application(request.old_object).project;
+  for (const std::string& project : std::set{after.project, before}) {
+    // A project has no say in an Application that another Argo CD runs.
+    if (project.empty() ||
+        !is_in_source_namespace({.namespace_name = after.namespace_name, .project = project}, snapshot))
+      continue;
+    projects.push_back({.project = project,
+                        .app = app_name(after, snapshot.options.argocd_namespace),
+                        .cluster = after.cluster,
+                        .application = request.object,
+                        .manages_old_object = before == after.project});
+  }
+  return projects;
+}
+
 // Gathers the findings on one write.
 struct Decision {
   const Request& request;
   const Attribution& attribution;
   const Snapshot& snapshot;
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  std::optional<Request> of_scaled_workload = write_of_scaled_workload(request);
   Verdict verdict = {};
 
   // Each project gets a whole budget, until slow projects would take the write past the webhook's timeout.
@@ -60,16 +97,30 @@ struct Decision {
   Evaluation evaluate_candidate(const ProjectApplications& applications, Rules rules, bool is_open) const {
     const auto of = [&](const Request& write) {
       return evaluate(write, applications, snapshot,
-                      {budget_for(applications[0]->project, is_open), rules, attribution.adopts});
+                      {.budget = budget_for(applications[0]->project, is_open),
+                       .rules = rules,
+                       .adopts = attribution.adopts,
+                       .is_deletion = request.operation == Operation::remove});
     };
     Evaluation evaluation = of(request);
     // Deleting one of these deletes all that it holds, so a tenant may delete only what it may write.
     if (request.operation == Operation::remove && (request.key().is_crd() || request.key().is_namespace())) {
-      Evaluation as_update = of(write_of_old_object(request, Operation::update));
-      std::ranges::move(as_update.findings, std::back_inserter(evaluation.findings));
-      std::ranges::move(as_update.trace, std::back_inserter(evaluation.trace));
+      add_evaluation(of(write_of_old_object(request, Operation::update)), evaluation);
     }
-    return evaluation;
+    if (of_scaled_workload) add_evaluation(of(*of_scaled_workload), evaluation);
+    return with_existing_as_warnings(std::move(evaluation));
+  }
+
+  void judge_application() {
+    std::vector<Candidate> projects = projects_of_application(request, snapshot);
+    for (Candidate& project : projects) {
+      if (!attribution.candidates.empty()) project.overlay = attribution.candidates.front().overlay;
+    }
+    verdict.application_projects = std::make_shared<const std::vector<Candidate>>(std::move(projects));
+    for (const Candidate& project : *verdict.application_projects) {
+      const EvaluationOptions options{.budget = budget_for(project.project, true), .of_application = true};
+      add_evaluation(with_existing_as_warnings(evaluate(request, std::array{&project}, snapshot, options)), verdict);
+    }
   }
 
   void judge_candidates(const std::vector<ProjectApplications>& projects, Rules rules) {
@@ -85,8 +136,7 @@ struct Decision {
             .findings = std::move(evaluation.findings), .trace = std::move(evaluation.trace), .allowed_for = *passing};
         return;
       }
-      std::ranges::move(evaluation.findings, std::back_inserter(verdict.findings));
-      std::ranges::move(evaluation.trace, std::back_inserter(verdict.trace));
+      add_evaluation(std::move(evaluation), verdict);
     }
   }
 
@@ -141,6 +191,21 @@ void drop_repeats(std::vector<Finding>& findings) {
   });
 }
 
+std::vector<UsedException> exceptions_in(const std::vector<EntryTrace>& trace) {
+  std::vector<UsedException> used;
+  std::set<std::pair<std::string_view, const Exception*>> seen;
+  for (const EntryTrace& entry : trace) {
+    const std::string& project = entry.candidate->project;
+    for (const EntryTrace::Step& step : entry.steps) {
+      const Exception* each = step.exception;
+      if (each == nullptr || !seen.emplace(project, each).second) continue;
+      used.push_back(
+          {project, owner_name(project, entry.policy), each->rule, each->reason, each->expires, each->where});
+    }
+  }
+  return used;
+}
+
 void apply_modes(const GateOptions& options, Verdict& verdict) {
   if (options.warn_only) {
     for (Finding& finding : verdict.findings) finding.mode = std::max(finding.mode, Mode::warn);
@@ -157,7 +222,8 @@ Verdict decide(const Request& request, const Attribution& attribution, const Sna
   Decision decision{request, attribution, snapshot};
   Verdict& verdict = decision.verdict;
   const GateOptions& options = snapshot.options;
-  if (attribution.candidates.empty() && options.unattributed != Unattributed::allow) {
+  const bool is_of_application = attribution.kind == Attribution::Kind::application;
+  if (attribution.candidates.empty() && !is_of_application && options.unattributed != Unattributed::allow) {
     verdict.findings.push_back({.rule = "unattributed",
                                 .mode = options.unattributed == Unattributed::deny ? Mode::enforce : Mode::warn,
                                 .message = attribution.reason});
@@ -169,7 +235,12 @@ Verdict decide(const Request& request, const Attribution& attribution, const Sna
   decision.judge_claims();
   if (verdict.allowed_for != nullptr) projects = {{verdict.allowed_for}};
   if (several) decision.judge_candidates(projects, Rules::advisory);
+  // What an app of apps writes meets these rules too, so a plan and a check must say so.
+  const bool is_due = is_of_application ? request.key().is("argoproj.io", "Application") && !request.object.is_null()
+                                        : changes_or_syncs_application(request);
+  if (is_due && !options.is_spoke) decision.judge_application();
 
+  verdict.exceptions = exceptions_in(verdict.trace);
   drop_repeats(verdict.findings);
   apply_modes(options, verdict);
   return std::move(verdict);
@@ -177,7 +248,12 @@ Verdict decide(const Request& request, const Attribution& attribution, const Sna
 
 JudgedObject judge(const Request& request, const Attribution& attribution, const Snapshot* snapshot) {
   Verdict verdict = snapshot != nullptr ? decide(request, attribution, *snapshot) : Verdict();
-  const Candidate writer = attribution.candidates.empty() ? Candidate() : attribution.candidates.front();
+  Candidate writer = attribution.candidates.empty() ? Candidate() : attribution.candidates.front();
+  if (attribution.kind == Attribution::Kind::application) {
+    const Application application = read_application(request.subject());
+    writer = {application.project,
+              app_name(application, snapshot != nullptr ? snapshot->options.argocd_namespace : "")};
+  }
   return {.group = request.group,
           .version = request.version,
           .kind = request.kind,
@@ -187,7 +263,8 @@ JudgedObject judge(const Request& request, const Attribution& attribution, const
           .project = writer.project,
           .app = writer.app,
           .allowed = verdict.allowed,
-          .findings = std::move(verdict.findings)};
+          .findings = std::move(verdict.findings),
+          .exceptions = std::move(verdict.exceptions)};
 }
 
 }  // namespace projectgate

@@ -56,6 +56,9 @@ struct Request {
   bool names_propagation = false;  // a deletion says what becomes of the object's dependents
   JsonView object;                 // null on DELETE
   JsonView old_object;             // null on CREATE
+  // Of a write to /scale: the workload as it is stored, if that could be read.
+  JsonView scaled = {};
+  bool is_partial = false;  // its objects hold only the names and the replicas of such a workload
   Timestamp time = std::chrono::system_clock::now();
   const Unknowns* unknowns = nullptr;  // set if the write is only planned
 

@@ -65,7 +65,22 @@ Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions 
   }
   snapshot.projects =
       std::make_shared<ProjectIndex>(std::move(projects), std::move(policies), snapshot.settings, std::move(engine));
+  if (snapshot.projects->context_sources().applications) {
+    snapshot.application_objects = TRY(applications_among(documents, snapshot));
+  }
   return snapshot;
+}
+
+Result<std::shared_ptr<const Inventory>> applications_among(std::span<const Document> documents,
+                                                            const Snapshot& snapshot) {
+  std::vector<JsonView> objects;
+  for (const Document& document : documents) {
+    if (!is_application(document.value()) || !value_at(document.value(), {"metadata"}).is_object()) continue;
+    Json placed = document.value();
+    if (namespace_in(placed).empty()) placed["metadata"]["namespace"] = snapshot.options.argocd_namespace;
+    objects.push_back(TRY(JsonView::from(placed)));
+  }
+  return inventory_of(std::move(objects), snapshot.projects->shared_engine());
 }
 
 Result<Snapshot> load_snapshot(std::span<const std::string> paths, GateOptions options,

@@ -7,6 +7,7 @@
 
 #include "base/json/document.h"
 #include "policy/applications/application_index.h"
+#include "policy/context/inventory.h"
 #include "policy/defaults/defaults.h"
 #include "policy/model/gate_options.h"
 #include "policy/model/project_index.h"
@@ -21,6 +22,10 @@ struct Snapshot {
   ApplicationIndex applications;
   Settings settings;
   GateOptions options;
+  // What lookups and $namespaceObject read, and what $application does. In a cluster these follow their own watches.
+  // Without one, a rule that reads it is an error.
+  std::shared_ptr<const Inventory> inventory = {};
+  std::shared_ptr<const Inventory> application_objects = {};
   // Offline only, where no API server says which kinds are namespaced, or gives defaults: the CRDs among the policy
   // files.
   std::shared_ptr<const Scopes> scopes = {};
@@ -34,6 +39,10 @@ struct Snapshot {
 // loads. An unusable project or policy is no error here: see ProjectIndex::problems().
 Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
                                std::shared_ptr<RuleEngine> engine);
+
+// The Applications among `documents`, for Snapshot::application_objects.
+Result<std::shared_ptr<const Inventory>> applications_among(std::span<const Document> documents,
+                                                            const Snapshot& snapshot);
 
 // The snapshot of files and folders. Fails, naming each, if any project or policy in them has a problem.
 Result<Snapshot> load_snapshot(std::span<const std::string> paths, GateOptions options,

@@ -22,6 +22,13 @@ std::string describe(const Finding& finding) {
   return printable(fmt::format("{} ({})", finding.message, join(source, ", ")));
 }
 
+std::string describe(const UsedException& exception) {
+  const std::string until = exception.expires ? " until " + format_timestamp(*exception.expires) : "";
+  return printable(fmt::format("excepted{}: {} (project {}, {}, rule {})", until,
+                               exception.reason.empty() ? "no reason is given" : exception.reason, exception.project,
+                               exception.policy, exception.rule));
+}
+
 Json to_json(const std::vector<Finding>& findings) {
   Json array = Json::array();
   for (const Finding& finding : findings) {
@@ -31,16 +38,23 @@ Json to_json(const std::vector<Finding>& findings) {
                      {"outcome", name_of(finding.outcome)},
                      {"mode", name_of(finding.mode)},
                      {"message", finding.message}});
+    if (finding.is_existing) array.back()["existing"] = true;
   }
   return array;
 }
 
 Json to_json(const JudgedObject& object) {
-  return {{"kind", object.kind},
-          {"namespace", object.namespace_name},
-          {"name", object.name},
-          {"allowed", object.allowed},
-          {"findings", to_json(object.findings)}};
+  Json json = {{"kind", object.kind},
+               {"namespace", object.namespace_name},
+               {"name", object.name},
+               {"allowed", object.allowed},
+               {"findings", to_json(object.findings)}};
+  for (const UsedException& each : object.exceptions) {
+    Json exception = {{"project", each.project}, {"policy", each.policy}, {"rule", each.rule}, {"reason", each.reason}};
+    if (each.expires) exception["expires"] = format_timestamp(*each.expires);
+    json["exceptions"].push_back(std::move(exception));
+  }
+  return json;
 }
 
 }  // namespace projectgate

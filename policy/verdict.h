@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +25,19 @@ struct Finding {
   Outcome outcome = Outcome::fail;
   Mode mode = Mode::enforce;
   std::string message;
-  Location where = {};   // of the rule
-  std::string app = {};  // set if it concerns only this one of the project's Applications
+  Location where = {};       // of the rule
+  std::string app = {};      // set if it concerns only this one of the project's Applications
+  bool is_existing = false;  // under `existingViolations: allow`, the object had it already, so it only warns
+};
+
+// An exception that kept a validation from running on the object.
+struct UsedException {
+  std::string project;
+  std::string policy;  // "ProjectPolicy/tenants"
+  std::string rule;    // as the exception names it
+  std::string reason;
+  std::optional<Timestamp> expires;
+  Location where;
 };
 
 // What became of an entry that selected the object.
@@ -33,6 +46,7 @@ struct EntryTrace {
     const Validation* validation;
     RuleResult result;
     const Exception* exception;  // if set, the validation did not run, and `result` is in the object's favour
+    bool is_existing = false;    // see Finding
   };
 
   const Candidate* candidate;
@@ -43,6 +57,7 @@ struct EntryTrace {
   Operation operation;      // the deletion of a CRD or a Namespace is also judged as an update
   std::vector<Step> steps;  // one per validation; none outside the entry's operations
   bool holds = false;
+  std::shared_ptr<const RuleContext> context = {};  // null unless a rule of its policy read any
 };
 
 // It points into the snapshot and the attribution that it was made from.
@@ -50,6 +65,9 @@ struct Verdict {
   bool allowed = true;  // no finding is in enforce mode
   std::vector<Finding> findings;
   std::vector<EntryTrace> trace;
+  std::vector<UsedException> exceptions = {};
+  // The projects whose `applications` rules judged the write of an Application.
+  std::shared_ptr<const std::vector<Candidate>> application_projects = {};
   const Candidate* taken_from = nullptr;   // the claimant whose claim stands
   const Candidate* allowed_for = nullptr;  // where one candidate suffices, the one that did
 };
@@ -67,6 +85,7 @@ struct JudgedObject {
   std::string app = {};
   bool allowed = true;
   std::vector<Finding> findings = {};
+  std::vector<UsedException> exceptions = {};
 
   std::string api_version() const { return group.empty() ? version : group + "/" + version; }
 };
@@ -75,7 +94,8 @@ struct JudgedObject {
 std::string owner_name(const std::string& project, const Policy* policy);
 // One line that names the project, the policy, the rule and the reason.
 std::string describe(const Finding& finding);
-// The fields that every command's JSON has: kind, namespace, name, allowed and findings.
+std::string describe(const UsedException& exception);
+// The fields that every command's JSON has: kind, namespace, name, allowed, findings and, if there are any, exceptions.
 Json to_json(const JudgedObject& object);
 Json to_json(const std::vector<Finding>& findings);
 

@@ -12,7 +12,7 @@ Grants grants_of(const std::string& project, const std::vector<Policy>& policies
   for (const Policy& policy : policies) {
     // A policy that was misread grants nothing. Its jq has no bearing on grants, and plugin-env never compiles it.
     const auto is_misreading = [](const Problem& problem) { return problem.code != "invalid-rule"; };
-    if (!covers(policy, project) || std::ranges::any_of(policy.problems, is_misreading)) continue;
+    if (!covers(policy.projects, project, nullptr) || std::ranges::any_of(policy.problems, is_misreading)) continue;
     append(grants.granted, policy.secrets);
   }
   return grants;

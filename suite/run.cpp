@@ -10,6 +10,7 @@
 #include "policy/model/glob.h"
 #include "policy/model/kinds.h"
 #include "policy/model/refuse_problems.h"
+#include "policy/offline/file_inventory.h"
 #include "policy/offline/listed_scopes.h"
 #include "policy/offline/manifest.h"
 
@@ -59,7 +60,7 @@ Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
     project = index.projects().begin()->first;
   }
   if (index.find(project) == nullptr) return fail_at(test.where, "the suite's policies hold no AppProject {}", project);
-  return Candidate{.project = project, .app = test.app, .cluster = {test.server, ""}};
+  return Candidate{.project = project, .app = test.app, .cluster = {test.server, test.server_name}};
 }
 
 // By the namespace that the object gets. One that it names also selects it, even if its kind has none.
@@ -111,19 +112,31 @@ std::string mismatch(const Case& test, const Verdict& verdict) {
   return has_message ? "" : fmt::format("no message contains {}", json_quoted(test.message));
 }
 
-Result<CaseResult> run_case(const Case& test, const Snapshot& snapshot, RequestBuilder builder, Coverage& coverage) {
-  const Attribution attribution = attributed_to(TRY(candidate_for(test, *snapshot.projects)));
+Result<CaseResult> run_case(const Case& test, Snapshot snapshot, RequestBuilder builder, Coverage& coverage) {
+  Candidate candidate = TRY(candidate_for(test, *snapshot.projects));
   builder.default_namespace = test.namespace_name;
   builder.actor = complete_actor({test.user}, Role::controller, snapshot.options.argocd_namespace);
   if (test.groups) builder.actor.groups = *test.groups;
-  CaseResult result{test.name, test.where, {}};
-  bool matched = false;
+
+  // The objects of a file that the case does not select stand beside those that it does, as in `check`.
+  std::vector<Request> requests;
+  std::vector<std::size_t> selected;
   for (const Document& object : test.objects) {
     const Json patched = patched_object(test, object);
-    TRY(assume_scope(patched, attribution.candidates.front().project, snapshot, builder.scopes));
-    if (!is_selected(test, object.value(), builder)) continue;
-    matched = true;
-    const Request request = TRY(request_for(test, object, patched, builder));
+    TRY(assume_scope(patched, candidate.project, snapshot, builder.scopes));
+    if (is_selected(test, object.value(), builder)) {
+      selected.push_back(requests.size());
+      requests.push_back(TRY(request_for(test, object, patched, builder)));
+    } else if (auto beside = builder.build(Operation::create, object.value())) {
+      requests.push_back(std::move(*beside));
+    }
+  }
+  candidate.overlay = use_inventory(TRY(read_inventory(test.inventory, builder)), requests, snapshot);
+
+  const Attribution attribution = attributed_to(candidate);
+  CaseResult result{test.name, test.where, {}};
+  for (const std::size_t index : selected) {
+    const Request& request = requests[index];
     const Verdict verdict = decide(request, attribution, snapshot);
     coverage.record(verdict);
     const std::string difference = mismatch(test, verdict);
@@ -131,7 +144,7 @@ Result<CaseResult> run_case(const Case& test, const Snapshot& snapshot, RequestB
     result.failures.push_back(fmt::format("{}: {}", describe(request), difference));
     for (const Finding& finding : verdict.findings) result.failures.push_back("  " + describe(finding));
   }
-  if (!matched) result.failures.emplace_back("the case matches no object; check its object and select fields");
+  if (selected.empty()) result.failures.emplace_back("the case matches no object; check its object and select fields");
   return result;
 }
 
@@ -154,6 +167,9 @@ Result<std::vector<CaseResult>> run_suite(const Suite& suite, const Snapshot& sn
   for (const Case& test : suite.cases) {
     for (const Document& object : test.objects) builder.learn(object.value());
   }
+  // A kind that one case has is known to those that show what happens without it.
+  for (const Case& test : suite.cases) TRY(read_inventory(test.inventory, builder));
+  TRY(refuse_problems(unknown_lookups(snapshot, "", builder.scopes)));
   coverage.expect(*snapshot.projects, suite.covers);
   std::vector<CaseResult> results;
   results.reserve(suite.cases.size());

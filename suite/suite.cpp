@@ -18,8 +18,8 @@ constexpr std::string_view invalid = "invalid-field";
 
 // The keys that a suite may set for all its cases, followed by `others`.
 std::vector<std::string_view> request_keys_and(std::initializer_list<std::string_view> others) {
-  std::vector<std::string_view> keys = {"object", "operation", "project", "namespace", "app",
-                                        "server", "user",      "groups",  "time"};
+  std::vector<std::string_view> keys = {"object", "operation", "project", "namespace",  "app",      "server",
+                                        "user",   "groups",    "time",    "serverName", "inventory"};
   keys.insert(keys.end(), others);
   return keys;
 }
@@ -64,6 +64,13 @@ void read_request(const Field& from, const Document& suite, Case& test) {
   test.namespace_name = from["namespace"].text(test.namespace_name);
   test.app = from["app"].text(test.app);
   test.server = from["server"].text(test.server);
+  test.server_name = from["serverName"].text(test.server_name);
+  if (const Field inventory = from["inventory"]; inventory.is_written()) {
+    test.inventory.clear();
+    const bool is_list = inventory.value().is_array();
+    for (const Field& item : is_list ? inventory.items() : std::vector{inventory})
+      append(test.inventory, documents_at(item, suite));
+  }
   test.user = from["user"].text(test.user);
   if (from["groups"].is_set()) test.groups = from["groups"].texts();
   test.operation = parse_operation(from["operation"].text(name_of(test.operation))).value_or(Operation::connect);

@@ -37,6 +37,8 @@ struct Case {
   std::string namespace_name;
   std::string app;
   std::string server;
+  std::string server_name;
+  std::vector<Document> inventory;  // the cluster's other objects
   std::string user;
   std::optional<std::vector<std::string>> groups;
   std::optional<Timestamp> time;

@@ -19,9 +19,11 @@ class ClusterSource final : public Source {
         bypass_watch_(options.local, options.lease, context.options) {
     const auto is_leader = [this] { return election_.is_leader(); };
     live::WatchedClusterOptions watched = {
-        .gate = context.options,
-        .on_snapshot = [&feed = context.snapshots](auto snapshot) { feed.publish(std::move(snapshot)); }};
+        .gate = context.options, .gated = options.local, .on_snapshot = [&feed = context.snapshots](auto snapshot) {
+          feed.publish(std::move(snapshot));
+        }};
     watched.on_finished_sync = [this](live::FinishedSync sync) { bypass_watch_.finished(std::move(sync)); };
+    watched.gate.is_spoke = options.hub.has_value();
     if (!options.hub) watched.writes_status = is_leader;
     cluster_.emplace(options.hub.value_or(options.local), std::move(watched), engine_);
 

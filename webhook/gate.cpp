@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -76,6 +77,14 @@ bool may_be_behind(const Attribution& attribution, const Snapshot& snapshot) {
   return attribution.provisional || std::ranges::any_of(attribution.candidates, unknown);
 }
 
+bool may_be_denied_by_cluster_objects(const Verdict& verdict) {
+  return !verdict.allowed && std::ranges::any_of(verdict.trace, [](const EntryTrace& trace) {
+    return trace.mode == Mode::enforce && trace.holds == is_blacklist(trace.list) &&
+           std::ranges::any_of(trace.steps,
+                               [](const auto& step) { return reads_cluster_objects(step.validation->rule); });
+  });
+}
+
 // A busy cluster publishes many snapshots during one wait, and each must not cost more calls to the API server.
 ObjectLookup remembering(const ObjectLookup& lookup) {
   if (!lookup) return {};
@@ -116,9 +125,23 @@ Attribution Gate::attribute_when_caught_up(const Request& request, SnapshotFeed:
   return attribution;
 }
 
+// A sync can delete an Ingress and create its successor before the watch has delivered the deletion.
+Verdict Gate::decide_when_caught_up(const Request& request, const Attribution& attribution, const Snapshot& snapshot) {
+  constexpr std::chrono::milliseconds watch_delay{250};
+  const auto start = std::chrono::steady_clock::now();
+  Verdict verdict = decide(request, attribution, snapshot);
+  const bool has_time = std::chrono::steady_clock::now() - start < limits::settled_write_time;
+  if (catch_up_.count() == 0 || request.dry_run || !has_time || !may_be_denied_by_cluster_objects(verdict))
+    return verdict;
+  const Quota::Share place(waiting_, 1);
+  if (!place) return verdict;
+  std::this_thread::sleep_for(watch_delay);
+  return decide(request, attribution, snapshot);
+}
+
 https::Response Gate::validate(std::string_view body) {
   const auto start = std::chrono::steady_clock::now();
-  const auto review = parse_review(body);
+  auto review = parse_review(body);
   if (!review) return invalid_review(review.error(), metrics_);
   SnapshotFeed::News news = snapshots_.news();
   const std::shared_ptr<const Snapshot>& snapshot = news.snapshot;
@@ -126,7 +149,10 @@ https::Response Gate::validate(std::string_view body) {
   if (const auto probed = probes_.answer(review->request)) return {.body = format_answer(review->uid, *probed)};
 
   const Attribution attribution = attribute_when_caught_up(review->request, news);
-  const Verdict verdict = decide(review->request, attribution, *snapshot);
+  if (const auto workload = scaled_workload(review->request); workload && lookup_ && !attribution.candidates.empty()) {
+    review->request.scaled = lookup_(*workload);
+  }
+  const Verdict verdict = decide_when_caught_up(review->request, attribution, *snapshot);
   const Answer answer = answer_for(attribution, verdict);
 
   if (!verdict.findings.empty()) log_findings(*review, attribution, answer, verdict);

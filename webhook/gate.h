@@ -36,6 +36,7 @@ class Gate {
   https::Response validate(std::string_view body);
 
  private:
+  Verdict decide_when_caught_up(const Request& request, const Attribution& attribution, const Snapshot& snapshot);
   Attribution attribute_when_caught_up(const Request& request, SnapshotFeed::News& news);
 
   const SnapshotFeed& snapshots_;

@@ -98,6 +98,7 @@ struct Metrics::State {
         return attributions.at({"exempt", attribution.reason}).Increment();
       case Attribution::Kind::unattributed:
         return attributions.at({"unattributed", ""}).Increment();
+      case Attribution::Kind::application:
       case Attribution::Kind::attributed:
         return attributions.at({"attributed", name_of(attribution.candidates.at(0).evidence)}).Increment();
     }

@@ -103,7 +103,7 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
   append(objections.warnings, live::impersonation_warnings(project, snapshot.options));
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
   for (const Policy& policy : snapshot.projects->policies()) {
-    if (covers(policy, project.name)) surroundings.policies.push_back(&policy);
+    if (covers(policy, project)) surroundings.policies.push_back(&policy);
   }
   add_lint_warnings(lint::lint_project(project, surroundings), objections);
   return objections;

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "policy/applications/application_write.h"
 #include "policy/applications/round_trip.h"
 #include "webhook/gate.h"
 
@@ -13,17 +14,6 @@ namespace projectgate::webhook {
 namespace {
 
 using SyncOutcome = SyncDecision::Outcome;
-
-// Terminating an operation writes it back, perhaps with empty values added.
-bool starts_sync(const Request& request) {
-  const JsonView operation = request.object["operation"];
-  const JsonView before = request.old_object["operation"];
-  if (!request.key().is("argoproj.io", "Application") || !operation["sync"].is_object()) return false;
-  if (!request.old_object["metadata"]["deletionTimestamp"].is_null()) return false;
-  if (!before["sync"].is_object()) return true;
-  return request.object["status"]["operationState"]["phase"].text() != "Terminating" &&
-         without_empty_values(operation) != without_empty_values(before);
-}
 
 // argocd-server would render the old spec, which could then refuse its own repair for ever.
 bool changes_spec(const Request& request) {
@@ -89,7 +79,7 @@ plans::PlanResult<PlanVerdict> SyncGate::plan_and_judge(const Request& request, 
 
   const auto plan = TRY(planner_.plan(application.sync.value(), snapshot, deadline.token()));
   const LiveObjects live = TRY(planner_.live_objects(*plan, snapshot, deadline.token()));
-  PlanVerdict verdict = judge_plan(*plan, live, application, snapshot, deadline.token());
+  PlanVerdict verdict = judge_plan(*plan, live, application, snapshot, deadline.token(), request.object);
   if (verdict.allowed && !verdict.is_complete) return plans::out_of_time();
   const bool writes_here =
       !request.dry_run && !plan->operation->dry_run && is_local(*plan->operation, snapshot.options);
@@ -123,7 +113,8 @@ https::Response SyncGate::validate(const https::Request& http) {
   const auto review = parse_review(http.body());
   if (!review) return invalid_review(review.error(), metrics_);
   const Request& request = review->request;
-  if (!starts_sync(request)) return {.body = format_answer(review->uid, {})};
+  const bool is_going = !request.old_object["metadata"]["deletionTimestamp"].is_null();
+  if (is_going || !starts_sync(request)) return {.body = format_answer(review->uid, {})};
 
   const Application application = read_starting_application(request.object);
   const auto snapshot = snapshot_with(application.project);

@@ -96,7 +96,41 @@ class Packer {
   std::vector<const FieldSelection*> selections_;  // a stack
 };
 
+void append_as_text(PackedReader& in, std::string& out) {
+  switch (const auto tag = in.take<PackedTag>()) {
+    case PackedTag::array:
+    case PackedTag::object: {
+      const bool is_object = tag == PackedTag::object;
+      out += is_object ? '{' : '[';
+      for (std::uint32_t left = in.take_count(); left > 0; --left) {
+        if (is_object) out += json_quoted(in.take_text()) + ':';
+        append_as_text(in, out);
+        if (left > 1) out += ',';
+      }
+      out += is_object ? '}' : ']';
+      return;
+    }
+    case PackedTag::string:
+      out += json_quoted(in.take_text());
+      return;
+    case PackedTag::number:
+      out += fmt::format("{}", in.take<double>());
+      return;
+    default:
+      out += tag == PackedTag::null ? "null" : tag == PackedTag::yes ? "true" : "false";
+  }
+}
+
 }  // namespace
+
+std::string JsonView::to_text(std::vector<const FieldSelection*> selections) const {
+  PackedWriter packed;
+  pack(packed, std::move(selections));
+  PackedReader in(packed.bytes());
+  std::string text;
+  append_as_text(in, text);
+  return text;
+}
 
 void JsonView::pack(PackedWriter& out) const {
   static const FieldSelection all = {.whole = true};

@@ -44,6 +44,8 @@ class JsonView {
   bool is_same_as(const JsonView& other) const { return element_ == other.element_; }
 
   std::string to_text() const;
+  // Of what pack() would write.
+  std::string to_text(std::vector<const FieldSelection*> selections) const;
   Json to_json() const;
   // Appends the form in which values travel to a worker. Leaves out `metadata.managedFields`.
   void pack(PackedWriter& out) const;

@@ -122,7 +122,8 @@ Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& 
   }
   if (policies && !subject.cluster && target.namespace_name.empty() && namespace_in(source).empty()) {
     // For its notes on what is assumed.
-    TRY(make_requests(flags.request, {subject.object}, *policies, TRY(choose_candidate(target, *policies))));
+    Candidate candidate = TRY(choose_candidate(target, *policies));
+    TRY(make_requests(flags.request, {subject.object}, *policies, candidate));
   }
   return lua::open_gate(source, target, policies, subject.cluster ? &*subject.cluster : nullptr,
                         or_default_namespace(flags.script.argocd_namespace));

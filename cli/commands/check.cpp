@@ -16,13 +16,14 @@ struct CheckFlags {
 };
 
 Result<Exit> run_check(const CheckFlags& flags) {
-  const auto stdin_uses = std::ranges::count(flags.manifests, "-") +
-                          std::ranges::count(flags.request.policy_paths, "-") + (flags.request.old_path == "-" ? 1 : 0);
+  const auto stdin_uses =
+      std::ranges::count(flags.manifests, "-") + std::ranges::count(flags.request.policy_paths, "-") +
+      (flags.request.old_path == "-" ? 1 : 0) + std::ranges::count(flags.request.target.inventory_paths, "-");
   if (stdin_uses > 1) return fail("stdin can be read only once; give `-` in one place");
 
-  const Snapshot snapshot =
+  Snapshot snapshot =
       TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.request.argocd_namespace}));
-  const Candidate candidate = TRY(choose_candidate(flags.request.target, snapshot));
+  Candidate candidate = TRY(choose_candidate(flags.request.target, snapshot));
   if (!snapshot.projects->policies().empty() && snapshot.projects->find(candidate.project)->policies.empty()) {
     print_note(
         fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
@@ -35,7 +36,7 @@ Result<Exit> run_check(const CheckFlags& flags) {
   std::vector<Attribution> attributions;
   attributions.reserve(requests.size());
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    attributions.push_back(attribute_manifest(requests[i], manifests[i].where, candidate));
+    attributions.push_back(attribute_manifest(flags.request, requests[i], manifests[i].where, candidate));
   }
   std::vector<JudgedObject> results(requests.size());
   // One project's share of the workers, so that no verdict waits in a queue.

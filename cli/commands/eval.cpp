@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/flags/request_flags.h"
 #include "cli/output/terminal.h"
+#include "policy/context/context_reader.h"
 
 namespace projectgate::cli {
 namespace {
@@ -15,9 +16,9 @@ struct EvalFlags {
   std::string path;
 };
 
-Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapshot& snapshot,
-                                           const Candidate& candidate) {
+Result<std::vector<Request>> eval_requests(const EvalFlags& flags, Snapshot& snapshot, Candidate& candidate) {
   if (flags.path.empty()) {
+    TRY(make_requests(flags.request, {}, snapshot, candidate));  // for the inventory
     const Target& target = flags.request.target;
     Request request = make_request(Operation::create, {}, {},
                                    complete_actor(target.actor, Role::controller, snapshot.options.argocd_namespace));
@@ -32,21 +33,30 @@ Result<std::vector<Request>> eval_requests(const EvalFlags& flags, const Snapsho
 Result<Exit> run_eval(const EvalFlags& flags) {
   const std::vector<Document> documents = TRY(read_documents(flags.request.policy_paths, {.field_lines = true}));
   const auto engine = std::make_shared<RuleEngine>(1);
-  const Snapshot snapshot = TRY(make_snapshot(documents, {.argocd_namespace = flags.request.argocd_namespace}, engine));
+  Snapshot snapshot = TRY(make_snapshot(documents, {.argocd_namespace = flags.request.argocd_namespace}, engine));
   print_warnings(snapshot.misplaced);
   const Target& target = flags.request.target;
-  const Candidate candidate = snapshot.projects->projects().empty()
-                                  ? Candidate{.project = target.project, .app = target.app}
-                                  : TRY(choose_candidate(target, snapshot));
-  const Policy scope = TRY(sole_policy(candidate.project, snapshot));
+  Candidate candidate = snapshot.projects->projects().empty()
+                            ? Candidate{.project = target.project, .app = target.app, .cluster = target.cluster}
+                            : TRY(choose_candidate(target, snapshot));
+  Policy scope = TRY(sole_policy(candidate.project, snapshot));
   const Rule rule = engine->compile(std::array{RuleSource{flags.expression, scope.defs}}).at(0);
   if (!compile_error(rule).empty()) return fail("the expression does not compile: {}", compile_error(rule));
 
-  const RuleBatch batch{.chains = {{{rule.get()}, candidate.project, candidate.app, scope.params}},
-                        .want_values = true};
+  if (const std::string name = undeclared_lookup(rule, scope.lookups); !name.empty()) {
+    return fail("there is no lookup named {}; give -p the ProjectPolicy that declares it", json_quoted(name));
+  }
+  const ContextSources sources = sources_for({&rule, 1});
+  for (Lookup& lookup : scope.lookups) lookup.source = source_for(lookup, {&rule, 1});
+  if (sources.applications) snapshot.application_objects = TRY(applications_among(documents, snapshot));
+
   const std::vector<Request> requests = TRY(eval_requests(flags, snapshot, candidate));
   for (const Request& request : requests) {
-    const RuleResult result = engine->run(request, batch).at(0);
+    ContextReader reader({request, candidate, snapshot, sources, scope.lookups});
+    TRY(reader.provide_for(rule));
+    const std::shared_ptr<const RuleContext> context = reader.finish();
+    const RuleChain chain{{rule.get()}, candidate.project, candidate.app, scope.params, context.get()};
+    const RuleResult result = engine->run(request, {.chains = {chain}, .want_values = true}).at(0);
     if (result.kind != RuleResult::Kind::values) {
       return fail("{}{}", flags.path.empty() ? "" : describe(request) + ": ", result.text);
     }

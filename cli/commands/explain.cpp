@@ -113,20 +113,22 @@ bool explain_write(const ExplainedWrite& write, const Location& where, const Sna
 }
 
 Result<Exit> run_explain(const ExplainFlags& flags) {
-  const Snapshot snapshot =
+  Snapshot snapshot =
       TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.request.argocd_namespace}));
   if (flags.attribute && !(flags.request.target.project.empty() && flags.request.target.app.empty())) {
     return fail("--attribute works out the project; leave out --project and --app");
   }
-  const Candidate candidate = flags.attribute ? Candidate{} : TRY(choose_candidate(flags.request.target, snapshot));
+  Candidate candidate = flags.attribute ? Candidate{} : TRY(choose_candidate(flags.request.target, snapshot));
   const std::vector<Document> manifests = TRY(load_manifests(flags.paths, flags.request.excluded));
   if (manifests.empty()) return fail("no object in {}", join(flags.paths, ", "));
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
   Exit exit = Exit::success;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (i > 0) print("\n");
-    const Attribution attribution = flags.attribute ? attribute(requests[i], snapshot)
-                                                    : attribute_manifest(requests[i], manifests[i].where, candidate);
+    Attribution attribution = flags.attribute
+                                  ? attribute(requests[i], snapshot)
+                                  : attribute_manifest(flags.request, requests[i], manifests[i].where, candidate);
+    for (Candidate& each : attribution.candidates) each.overlay = candidate.overlay;
     if (!explain_write({requests[i], attribution, snapshot.projects->engine()}, manifests[i].where, snapshot)) {
       exit = Exit::failure;
     }

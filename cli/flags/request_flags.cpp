@@ -22,6 +22,11 @@ void add_no_defaults_flag(Command& command, bool& as_written) {
   command.flag("--no-defaults", as_written, "Judge objects as they are written, without the API server's defaults");
 }
 
+void add_inventory_flag(Command& command, std::vector<std::string>& paths) {
+  command.flag("--inventory", paths,
+               "File or folder of the cluster's objects, for lookups and $namespaceObject; repeats");
+}
+
 void add_target_flags(Command& command, RequestFlags& flags) {
   Target& target = flags.target;
   command.flag("-p,--policy", flags.policy_paths,
@@ -34,6 +39,7 @@ void add_target_flags(Command& command, RequestFlags& flags) {
   command.flag("--server-name", target.cluster.name, "The destination cluster's name");
   add_actor_flags(command, target.actor);
   add_no_defaults_flag(command, target.as_written);
+  add_inventory_flag(command, target.inventory_paths);
 }
 
 void add_request_flags(Command& command, RequestFlags& flags) {
@@ -62,7 +68,9 @@ Result<std::vector<Document>> load_manifests(std::span<const std::string> paths,
   return std::move(manifests.documents);
 }
 
-Attribution attribute_manifest(const Request& request, const Location& where, const Candidate& candidate) {
+Attribution attribute_manifest(const RequestFlags& flags, const Request& request, const Location& where,
+                               const Candidate& candidate) {
+  if (flags.as_applications) return {.kind = Attribution::Kind::application};
   Attribution attribution = attributed_to(candidate);
   const std::string_view reason = why_never_applied(request.object);
   if (reason.empty()) return attribution;
@@ -74,9 +82,11 @@ Attribution attribute_manifest(const Request& request, const Location& where, co
 }
 
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
-                                           const Snapshot& snapshot, const Candidate& candidate) {
+                                           Snapshot& snapshot, Candidate& candidate) {
+  const std::vector<Document> inventory = TRY(read_documents(flags.target.inventory_paths));
   ManifestWrites writes{.manifests = manifests,
-                        .operation = parse_operation(flags.operation).value_or(Operation::create)};
+                        .operation = parse_operation(flags.operation).value_or(Operation::create),
+                        .inventory = inventory};
   if (!flags.old_path.empty()) {
     if (!flags.operation.empty() && writes.operation != Operation::update)
       return fail("--old goes with an UPDATE only");
@@ -84,6 +94,8 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
   }
   ManifestRequests made = TRY(requests_for(writes, flags.target, candidate, snapshot));
   for (const Error& assumption : made.assumptions) print_note(describe(assumption));
+  for (const std::string& gap : context_gaps(flags.target, candidate, snapshot)) print_note(gap);
+  candidate.overlay = std::move(made.overlay);
   return std::move(made.requests);
 }
 

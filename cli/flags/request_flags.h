@@ -16,6 +16,7 @@ struct RequestFlags {
   std::string operation;
   std::string old_path;
   std::vector<std::string> excluded;
+  bool as_applications = false;
 };
 
 // --user and --group.
@@ -24,6 +25,8 @@ void add_actor_flags(Command& command, Actor& actor);
 void add_argocd_namespace_flag(Command& command, std::string& argocd_namespace);
 // --no-defaults.
 void add_no_defaults_flag(Command& command, bool& as_written);
+// --inventory.
+void add_inventory_flag(Command& command, std::vector<std::string>& paths);
 // -p, and the flags of the target.
 void add_target_flags(Command& command, RequestFlags& flags);
 // All of RequestFlags.
@@ -36,10 +39,12 @@ Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOption
 Result<std::vector<Document>> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
 
 // Whose write it is if the flags name the project. Notes a manifest that Argo CD never applies.
-Attribution attribute_manifest(const Request& request, const Location& where, const Candidate& candidate);
+Attribution attribute_manifest(const RequestFlags& flags, const Request& request, const Location& where,
+                               const Candidate& candidate);
 
-// One request per manifest, in order. Notes what had to be assumed.
+// One request per manifest, in order. Gives the snapshot its inventory, and the candidate the manifests as its overlay.
+// Notes what had to be assumed.
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
-                                           const Snapshot& snapshot, const Candidate& candidate);
+                                           Snapshot& snapshot, Candidate& candidate);
 
 }  // namespace projectgate::cli

@@ -65,7 +65,7 @@ void check_against_blacklist(const Entry& entry, ListKind list, const EntryList&
 }  // namespace
 
 void check_shadowed_entry(const Entry& entry, ListKind list, const EntryLists& lists, const Reporter& report) {
-  if (list == ListKind::require) return;
+  if (is_requirement(list)) return;
   if (is_whitelist(list)) check_against_whitelist(entry, lists[list], report);
   if (entry.validations.empty()) return;
   check_against_blacklist(

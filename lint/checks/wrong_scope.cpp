@@ -3,7 +3,7 @@
 namespace projectgate::lint {
 
 void check_wrong_scope(const Entry& entry, ListKind list, const Selection& selection, const Reporter& report) {
-  if (list == ListKind::require || !selection.exhaustive || !is_literal_glob(entry.kind)) return;
+  if (is_requirement(list) || !selection.exhaustive || !is_literal_glob(entry.kind)) return;
   const KnownKind& kind = *selection.kinds.front();
   if (kind.namespaced != is_cluster_list(list)) return;
   const ListKind whitelist = kind.namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist;

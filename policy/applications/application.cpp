@@ -172,4 +172,10 @@ std::string app_name(const Application& application, std::string_view argocd_nam
   return home.empty() || home == argocd_namespace ? application.name : home + "/" + application.name;
 }
 
+std::pair<std::string, std::string> split_app_name(const std::string& app, const std::string& argocd_namespace) {
+  const std::size_t slash = app.find('/');
+  return slash == std::string::npos ? std::pair(argocd_namespace, app)
+                                    : std::pair(app.substr(0, slash), app.substr(slash + 1));
+}
+
 }  // namespace projectgate

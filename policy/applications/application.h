@@ -70,5 +70,7 @@ bool deploys_to(const Application& application, const Cluster& cluster);
 
 // What rules see as $app: "name", or "namespace/name" outside Argo CD's namespace.
 std::string app_name(const Application& application, std::string_view argocd_namespace);
+// The namespace and the name in what app_name() gave.
+std::pair<std::string, std::string> split_app_name(const std::string& app, const std::string& argocd_namespace);
 
 }  // namespace projectgate

@@ -88,6 +88,13 @@ class OwnerWalk {
 
 }  // namespace
 
+std::optional<ObjectName> scaled_workload(const Request& request) {
+  const auto* parent = std::ranges::find(subresource_parents, request.resource, &SubresourceParent::resource);
+  if (request.subresource != "scale" || parent == subresource_parents.end()) return std::nullopt;
+  return ObjectName{std::string(parent->api_version), std::string(parent->kind), request.namespace_name, request.name,
+                    true};
+}
+
 // argocd-server writes whatever tracking id its user asks for, so only the old object's counts.
 Matches action_matches(const ArgoWrite& write, const ObjectLookup& lookup) {
   const Request& request = write.request;

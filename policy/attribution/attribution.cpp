@@ -91,6 +91,29 @@ std::vector<Candidate> candidates_among(const Matches& matches, const Snapshot& 
   return candidates;
 }
 
+bool looks_up_objects(const Request& request, const GovernedProject* governed) {
+  bool found = false;
+  for (const Policy* policy : governed != nullptr ? std::span(governed->policies) : std::span<const Policy* const>()) {
+    if (policy->lookups.empty()) continue;
+    policy->lists.for_each_validation([&](const Entry& entry, const Validation& validation) {
+      found = found || (reads(validation.rule, RuleVariable::lookups) && selects(entry, request));
+    });
+  }
+  return found;
+}
+
+// Lookups see what the sync has yet to write, so that the order of its writes does not matter.
+void add_plans(const ArgoWrite& write, const PlanLookup& plans, Attribution& attribution) {
+  const Snapshot& snapshot = write.snapshot;
+  for (Candidate& candidate : attribution.candidates) {
+    if (!candidate.is_syncing || !looks_up_objects(write.request, snapshot.projects->find(candidate.project))) continue;
+    const auto [namespace_name, name] = split_app_name(candidate.app, snapshot.options.argocd_namespace);
+    const KnownPlan known = plans(*snapshot.applications.find(namespace_name, name), true);
+    candidate.plan = known.plan;
+    attribution.awaits_plan = attribution.awaits_plan || known.is_coming;
+  }
+}
+
 // The controller writes only during an operation. If the snapshot shows none, the watch has yet to deliver it.
 bool awaits_operation(const ArgoWrite& write, const Matches& matches) {
   if (write.role != Role::controller || write.request.dry_run || !may_be_sync(write)) return false;
@@ -160,6 +183,7 @@ Attribution attribute(const Request& request, const Snapshot& snapshot, const Ob
   attribution.candidates = candidates_among(matches, snapshot);
   attribution.provisional = attribution.provisional || awaits_operation(write, matches);
   add_claimants(write, matches, attribution);
+  if (plans && !is_diff && may_be_sync(write)) add_plans(write, plans, attribution);
   return attribution;
 }
 

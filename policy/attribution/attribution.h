@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@
 namespace projectgate {
 
 struct Application;
+struct Overlay;
 struct Plan;
 struct Snapshot;
 
@@ -38,6 +40,13 @@ struct Candidate {
   Cluster cluster = {};  // for the project's destinations
   Evidence evidence = Evidence::none;
   bool is_syncing = false;
+
+  // What lookups see on top of the cluster: at a write, the plan of its sync; otherwise, what is judged with the
+  // object.
+  std::shared_ptr<const Plan> plan = {};
+  std::shared_ptr<const Overlay> overlay = {};
+  JsonView application = {};        // for $application, if it is not the one that the snapshot has
+  bool manages_old_object = false;  // even though that has no tracking id, since it was rendered from git
 };
 
 struct Attribution {
@@ -45,6 +54,9 @@ struct Attribution {
     exempt,  // not a tenant's write
     attributed,
     unattributed,
+    // The write of an Application, by anyone. Only `applications` rules judge it, and it needs no candidates.
+    // They run whatever the write changes: see changes_or_syncs_application().
+    application,
   };
   Kind kind = Kind::unattributed;
   std::string reason = {};  // exempt: one of a few fixed words; unattributed: a sentence for the denial
@@ -69,6 +81,7 @@ struct ObjectName {
   std::string kind;
   std::string namespace_name;  // that of the object that it owns; ignore it if the kind is cluster-scoped
   std::string name;
+  bool whole = false;  // else its metadata is enough
 };
 
 // Reads a live object, or just its metadata, to follow a chain of owners. Null if it cannot. Never asked for a Secret.
@@ -92,6 +105,9 @@ Attribution attribute_planned(const Request& request, const Application& applica
 inline Attribution attributed_to(Candidate candidate) {
   return {.kind = Attribution::Kind::attributed, .candidates = {std::move(candidate)}};
 }
+
+// The workload that a write to /scale is for.
+std::optional<ObjectName> scaled_workload(const Request& request);
 
 // Whether our Argo CD runs the Application: it stands in Argo CD's namespace, or in one of its project's.
 bool is_in_source_namespace(const Application& application, const Snapshot& snapshot);

@@ -18,7 +18,9 @@ enum class Rules : std::uint8_t {
 struct EvaluationOptions {
   JqBudget budget;
   Rules rules = Rules::all;
-  bool adopts = false;  // see Attribution
+  bool adopts = false;          // see Attribution
+  bool is_deletion = false;     // though the request is an update
+  bool of_application = false;  // by the `applications` rules alone
 };
 
 struct Evaluation {

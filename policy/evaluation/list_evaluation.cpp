@@ -26,6 +26,17 @@ const Exception* find_exception(const Request& request, const ListUse& use, cons
   return nullptr;
 }
 
+// What a validation gives without running, if anything.
+RuleResult settled_result(const Request& request, const ListUse& use, const Rule& rule) {
+  const auto lookups = use.policy != nullptr ? std::span(use.policy->lookups) : std::span<const Lookup>();
+  if (request.unknowns != nullptr && waits_for_write(rule, request, lookups)) return {favourable_in(use.list)};
+  const PartialRead read = request.is_partial ? read_of_partial(rule, request) : PartialRead::enough;
+  if (read == PartialRead::unchanged) return {favourable_in(use.list)};
+  if (read == PartialRead::enough) return {};
+  return {ResultKind::error,
+          fmt::format("the {} that is being scaled could not be read; let projectgate get it", describe(request))};
+}
+
 void select_from(const Request& request, std::span<const Entry> entries, ListUse& use) {
   for (const Entry& entry : entries) {
     const bool is_planned = request.unknowns != nullptr;
@@ -40,9 +51,10 @@ void select_from(const Request& request, std::span<const Entry> entries, ListUse
     trace.steps.reserve(entry.validations.size());
     for (const Validation& validation : entry.validations) {
       const Exception* exception = find_exception(request, use, entry, validation);
-      const ResultKind favourable = is_blacklist(use.list) ? ResultKind::no : ResultKind::yes;
-      const bool is_waived = exception != nullptr || (is_planned && waits_for_write(validation.rule, request));
-      trace.steps.push_back({&validation, {is_waived ? favourable : ResultKind::not_run}, exception});
+      trace.steps.push_back(
+          {&validation,
+           exception != nullptr ? RuleResult{favourable_in(use.list)} : settled_result(request, use, validation.rule),
+           exception});
     }
   }
 }
@@ -64,15 +76,20 @@ struct RunPlan {
 
   void add(const ListUse& use, EntryTrace& trace, std::size_t alternatives_after) {
     RuleChain chain = chain_for(use);
-    chain.stop_early = use.list != ListKind::require;
+    chain.stop_early = !is_requirement(use.list);
     chain.skip_if_holds = static_cast<std::uint32_t>(alternatives_after);
     for (EntryTrace::Step& step : trace.steps) {
       if (step.result.kind == ResultKind::no) break;  // a waived step ends a blacklist entry
-      if (step.result.kind == ResultKind::yes) continue;
+      if (step.result.kind == ResultKind::error && chain.stop_early) {
+        chain.skip_if_holds = 0;
+        break;
+      }
+      if (step.result.kind != ResultKind::not_run) continue;
       chain.rules.push_back(step.validation->rule.get());
       steps.push_back(&step);
     }
-    if (!chain.rules.empty()) batch.chains.push_back(std::move(chain));
+    // Even an empty one counts, since an entry that holds skips a number of the chains after it.
+    if (!chain.rules.empty() || is_whitelist(use.list)) batch.chains.push_back(std::move(chain));
   }
 
   void add(ListUse& use, Mode mode) {
@@ -96,21 +113,23 @@ Mode mode_of(const Policy* policy, const Entry* entry) {
 RuleChain chain_for(const ListUse& use) {
   return {.project = use.project->name,
           .app = use.candidate->app,
-          .params = use.policy != nullptr ? use.policy->params : JsonView()};
+          .params = use.policy != nullptr ? use.policy->params : JsonView(),
+          .context = use.context.get()};
+}
+
+RuleResult::Kind favourable_in(ListKind list) {
+  return is_blacklist(list) ? ResultKind::no : ResultKind::yes;
 }
 
 void select_entries(const Request& request, const Candidate& candidate, const Project& project, const Policy* policy,
-                    std::vector<ListUse>& uses) {
-  const EntryLists& lists = policy != nullptr ? policy->lists : project.lists;
-  const bool namespaced = !request.namespace_name.empty();
-  for (const ListKind list :
-       {namespaced ? ListKind::namespace_whitelist : ListKind::cluster_whitelist,
-        namespaced ? ListKind::namespace_blacklist : ListKind::cluster_blacklist, ListKind::require}) {
+                    std::span<const ListKind> lists, std::vector<ListUse>& uses) {
+  const EntryLists& own = policy != nullptr ? policy->lists : project.lists;
+  for (const ListKind list : lists) {
     if (is_whitelist(list) && is_stand_in(request)) continue;
     // The one absent list that sets a limit: an AppProject allows no cluster-scoped kind unless it says so.
-    if (!lists[list] && !(list == ListKind::cluster_whitelist && policy == nullptr)) continue;
+    if (!own[list] && !(list == ListKind::cluster_whitelist && policy == nullptr)) continue;
     ListUse& use = uses.emplace_back(ListUse{&candidate, &project, policy, list});
-    select_from(request, lists.entries(list), use);
+    select_from(request, own.entries(list), use);
   }
 }
 

@@ -18,11 +18,15 @@ struct ListUse {
   ListKind list;
   std::vector<EntryTrace> entries = {};  // those that select the object
   bool per_application = false;          // else it stands for all of the project's candidates
+  std::shared_ptr<const RuleContext> context = {};
 };
 
-// Adds the lists that limit the request: those of `policy` or, if that is null, of the project itself.
+// Adds those of `lists` that limit the request: the lists of `policy` or, if that is null, of the project itself.
 void select_entries(const Request& request, const Candidate& candidate, const Project& project, const Policy* policy,
-                    std::vector<ListUse>& uses);
+                    std::span<const ListKind> lists, std::vector<ListUse>& uses);
+
+// The result that counts in the object's favour.
+RuleResult::Kind favourable_in(ListKind list);
 
 // Runs the validations of all the lists in one call to a worker, or in none if selection settles them.
 void evaluate_entries(const Request& request, std::span<ListUse> uses, RuleEngine& engine, const JqBudget& budget);

@@ -20,7 +20,7 @@ std::string error_message(const Validation& validation, const RuleResult& result
 // Whether the failure of `validation` would be the same with any other $app.
 bool fails_for_every_app(const ListUse& use, const EntryTrace& trace, const Validation& validation) {
   const auto by_app = [](const auto& step) { return reads_app(step.validation->rule); };
-  if (use.list == ListKind::require) return !reads_app(validation.rule);
+  if (is_requirement(use.list)) return !reads_app(validation.rule);
   if (is_blacklist(use.list)) return std::ranges::none_of(trace.steps, by_app);
   const auto fails = [&](const auto& step) { return step.result.kind == RuleResult::Kind::no && !by_app(step); };
   return std::ranges::all_of(use.entries, [&](const auto& each) { return std::ranges::any_of(each.steps, fails); });
@@ -101,18 +101,21 @@ class FindingList {
     }
     if (named == nullptr) return add(use, trace.entry, trace.entry->field, Outcome::fail, denial, trace.entry->where);
     add_failure(use, trace, *named, fmt::format("{}, because {}", denial, rule_excerpt(*named)));
+    findings_.back().is_existing = trace.steps.back().is_existing;
   }
 
   void add_steps(const ListUse& use, const EntryTrace& trace) {
-    for (const auto& [validation, result, exception] : trace.steps) {
+    for (const auto& [validation, result, exception, is_existing] : trace.steps) {
       if (result.kind == RuleResult::Kind::yes) continue;
+      const std::size_t known = findings_.size();
       if (result.kind != RuleResult::Kind::no) {
         add(use, trace.entry, validation->label(), Outcome::error, error_message(*validation, result),
             validation->where);
       } else if (!is_blacklist(use.list)) {
         add_failure(use, trace, *validation, "this must be true: " + rule_excerpt(*validation));
       }
-      if (use.list != ListKind::require) break;
+      if (findings_.size() > known) findings_.back().is_existing = is_existing;
+      if (!is_requirement(use.list)) break;
     }
   }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "policy/jq/rule_compiler.h"
-
 namespace projectgate {
 namespace {
 
@@ -70,20 +68,42 @@ bool reads_unknown_default(const FieldSelection& selection, const JsonView& obje
          });
 }
 
+bool reads_unknown_context(const Rule& rule, const Unknowns& unknowns) {
+  if (unknowns.cluster_objects && reads_cluster_objects(rule)) return true;
+  if (unknowns.namespace_object && reads(rule, RuleVariable::namespace_object)) return true;
+  if (unknowns.cluster_half.empty() || !reads(rule, RuleVariable::cluster)) return false;
+  const FieldSelection& read = fields_read(rule, RuleVariable::cluster);
+  return read.whole || read.each || read.members.contains(unknowns.cluster_half);
+}
+
 }  // namespace
 
-bool waits_for_write(const Rule& rule, const Request& request) {
+bool waits_for_write(const Rule& rule, const Request& request, std::span<const Lookup> lookups) {
   const Unknowns& unknowns = *request.unknowns;
-  const auto reads = [&](RuleVariable variable) { return rule->variables[static_cast<std::size_t>(variable)]; };
-  if (reads(RuleVariable::user) || reads(RuleVariable::groups)) return true;
-  if (reads(RuleVariable::old_object) && !request.old_object.is_null() &&
-      (unknowns.old_object || reads_hidden(rule->reach.old_object, request.old_object, unknowns))) {
+  if (reads(rule, RuleVariable::user) || reads(rule, RuleVariable::groups) || reads_unknown_context(rule, unknowns))
+    return true;
+  if (reads(rule, RuleVariable::old_object) && !request.old_object.is_null() &&
+      (unknowns.old_object ||
+       reads_hidden(fields_read(rule, RuleVariable::old_object), request.old_object, unknowns))) {
     return true;
   }
-  const FieldSelection& read = rule->reach.object;
+  const auto key_waits = [&](const Lookup& each) {
+    return each.key && reads_lookup(rule, each.name) && waits_for_write(each.key, request, {});
+  };
+  const FieldSelection& read = fields_read(rule);
   const JsonView& object = request.subject();
   return reads_hidden(read, object, unknowns) || reads_assigned(read, object, unknowns) ||
-         (unknowns.defaults && reads_unknown_default(read, object));
+         (unknowns.defaults && reads_unknown_default(read, object)) || std::ranges::any_of(lookups, key_waits);
+}
+
+PartialRead read_of_partial(const Rule& rule, const Request& request) {
+  const FieldSelection& read = fields_read(rule);
+  const bool lacks = reads_missing(read, request.object, true) || reads(rule, RuleVariable::lookups) ||
+                     (reads(rule, RuleVariable::old_object) &&
+                      reads_missing(fields_read(rule, RuleVariable::old_object), request.old_object, true));
+  if (!lacks) return PartialRead::enough;
+  const bool reads_replicas = reads_hidden(read, request.object, {.hidden = {{"spec", "replicas"}}});
+  return reads_replicas ? PartialRead::too_little : PartialRead::unchanged;
 }
 
 }  // namespace projectgate

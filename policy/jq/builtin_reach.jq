@@ -8,6 +8,7 @@ def isempty(f): f | not;
 def map(f): [.[] | f];
 def all(generator; f): generator | f | not; def all(f): all(.[]; f);
 def any(generator; f): generator | f | not; def any(f): any(.[]; f);
+def length: .[] | not;
 def has(key): .[key] | not;
 def error(message): [message];
 def path(f): [f];

@@ -67,7 +67,7 @@ class ReachTracer {
     static const Scope library_scope = library_names.define(nullptr, library);
 
     JqReach reach;
-    old_object_ = {{&reach.old_object}};
+    reach_ = &reach;
     trace(rule, {{&reach.object}}, library_scope).read_whole();
     // The error "Invalid path expression" quotes a value that need not be selected whole.
     if (takes_paths_ && reads_errors_) throw GiveUp{};
@@ -109,7 +109,7 @@ class ReachTracer {
         return {.constant = &node};
       case Kind::variable:
         if (const Scope bound = names_.find(scope, node.text)) return bound->value;
-        return node.text == "$oldObject" ? old_object_ : JqOutputs{};
+        return rule_variable(std::string_view(node.text).substr(1));
       case Kind::field:
         return child(0).inside(&node.text);
       case Kind::iterate:
@@ -144,6 +144,14 @@ class ReachTracer {
     }
   }
 
+  JqOutputs rule_variable(std::string_view name) {
+    if (name == "oldObject") return {{&reach_->old_object}};
+    for (const RuleVariable variable : context_variables) {
+      if (name == rule_variable_names[index_of(variable)]) return {{&reach_->context[variable]}};
+    }
+    return {};
+  }
+
   JqOutputs attempt(const JqNode& node, const JqOutputs& input, Scope scope) {
     const JqOutputs body = trace(node.children[0], input, scope);
     return node.children.size() == 1 ? body : body.together_with(handler(node.children[1], scope));
@@ -165,6 +173,9 @@ class ReachTracer {
       takes_paths_ = true;
       return read_whole(node.children, input.read_whole(), scope);
     }
+    if ((op == "==" || op == "!=") && node.children.size() == 2 && is_empty_array(node.children[1])) {
+      return test_for_emptiness(node.children[0], input, scope);
+    }
     JqOutputs left = trace(node.children[0], input, scope);
     for (const JqNode& operand : std::span(node.children).subspan(1)) {
       const JqOutputs right = trace(operand, input, scope);
@@ -178,6 +189,18 @@ class ReachTracer {
       }
     }
     return left;
+  }
+
+  static bool is_empty_array(const JqNode& node) { return node.kind == Kind::array && node.children.empty(); }
+
+  // It matters how many items there are, and not what is in them.
+  JqOutputs test_for_emptiness(const JqNode& list, const JqOutputs& input, Scope scope) {
+    if (list.kind != Kind::array || list.depends_on_version) {
+      trace(list, input, scope).inside();
+    } else if (!list.children.empty()) {
+      trace(list.children[0], input, scope);
+    }
+    return {};
   }
 
   JqOutputs binding(const JqNode& node, const JqOutputs& input, Scope scope) {
@@ -214,7 +237,7 @@ class ReachTracer {
            (is_taken(definition.text) || std::ranges::any_of(definition.parameters, is_taken));
   }
 
-  JqOutputs old_object_;
+  JqReach* reach_ = nullptr;
   JqNames<JqOutputs> names_;
   std::size_t depth_ = 0;
   std::size_t steps_ = 0;
@@ -222,14 +245,38 @@ class ReachTracer {
   bool reads_errors_ = false;
 };
 
-}  // namespace
-
-JqReach reach_of(std::string_view rule) {
+JqReach traced_reach(std::string_view rule) {
   try {
     if (const std::optional<JqNode> tree = parse_jq(rule)) return ReachTracer().reach_of(*tree);
   } catch (const ReachTracer::GiveUp&) {
   }
-  return {.object = {.whole = true}, .old_object = {.whole = true}};
+  JqReach everything{.object = {.whole = true}, .old_object = {.whole = true}};
+  for (const RuleVariable variable : context_variables) everything.context[variable].whole = true;
+  return everything;
+}
+
+// A status changes all the time, and is no part of $application or $appProject.
+void keep_metadata_and_spec(FieldSelection& selection) {
+  FieldSelection kept;
+  for (const char* key : {"metadata", "spec"}) {
+    if (selection.whole || selection.each) {
+      kept.members[key] = std::make_unique<FieldSelection>(FieldSelection{.whole = true, .depth = 1});
+    } else if (selection.members.contains(key)) {
+      kept.members[key] = std::move(selection.members[key]);
+    }
+  }
+  selection = std::move(kept);
+}
+
+}  // namespace
+
+JqReach reach_of(std::string_view rule) {
+  JqReach reach = traced_reach(rule);
+  for (auto& [variable, selection] : reach.context) {
+    if (variable == RuleVariable::application || variable == RuleVariable::app_project)
+      keep_metadata_and_spec(selection);
+  }
+  return reach;
 }
 
 }  // namespace projectgate

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 
 #include "base/json/field_selection.h"
+#include "policy/jq/variables.h"
 
 namespace projectgate {
 
@@ -10,6 +12,7 @@ namespace projectgate {
 struct JqReach {
   FieldSelection object;
   FieldSelection old_object;
+  std::map<RuleVariable, FieldSelection> context = {};  // only the context variables that it may read
 };
 
 // Such that `rule`, from prepare_rule(), gives the same outputs on the selected fields as on the whole objects. What is

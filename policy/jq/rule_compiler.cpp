@@ -89,6 +89,10 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
       *rule = {.error = "it is nested too deeply to be sure how libjq groups it; move parts of it into `defs`"};
     } else {
       *rule = {.bundle = bundle, .number = number, .variables = text.variables, .reach = reach_of(text.text)};
+      // A rule may have a variable of its own by one of these names.
+      for (const RuleVariable variable : context_variables) {
+        if (!rule->reach.context.contains(variable)) rule->variables.reset(index_of(variable));
+      }
     }
     ++number;
   }

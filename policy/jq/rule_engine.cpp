@@ -15,9 +15,10 @@ struct BatchNeeds {
   RuleVariables variables;
   std::vector<const FieldSelection*> object;
   std::vector<const FieldSelection*> old_object;
+  std::map<RuleVariable, std::vector<const FieldSelection*>> context;
   const CompiledRule* broken = nullptr;
 
-  bool reads(RuleVariable variable) const { return variables[static_cast<std::size_t>(variable)]; }
+  bool reads(RuleVariable variable) const { return variables[index_of(variable)]; }
 };
 
 BatchNeeds needs_of(const RuleBatch& batch) {
@@ -27,8 +28,11 @@ BatchNeeds needs_of(const RuleBatch& batch) {
       ++needs.rules;
       needs.variables |= rule->variables;
       needs.object.push_back(&rule->reach.object);
-      if (rule->variables[static_cast<std::size_t>(RuleVariable::old_object)]) {
+      if (rule->variables[index_of(RuleVariable::old_object)]) {
         needs.old_object.push_back(&rule->reach.old_object);
+      }
+      for (const auto& [variable, selection] : rule->reach.context) {
+        if (rule->variables[index_of(variable)]) needs.context[variable].push_back(&selection);
       }
       if (!rule->bundle) {
         needs.broken = rule;
@@ -41,12 +45,21 @@ BatchNeeds needs_of(const RuleBatch& batch) {
   return needs;
 }
 
+void pack_context(const RuleContext* context, const BatchNeeds& needs, PackedWriter& out) {
+  out.put_count(needs.context.size());
+  for (const auto& [variable, selections] : needs.context) {
+    out.put(variable);
+    (context != nullptr && context->contains(variable) ? context->at(variable) : JsonView()).pack(out, selections);
+  }
+}
+
 void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& out) {
   out.put_count(batch.chains.size());
   const RuleChain* previous = nullptr;
   for (const RuleChain& chain : batch.chains) {
     const bool new_variables = previous == nullptr || chain.project != previous->project ||
-                               chain.app != previous->app || !chain.params.is_same_as(previous->params);
+                               chain.app != previous->app || chain.context != previous->context ||
+                               !chain.params.is_same_as(previous->params);
     out.put<std::uint8_t>(new_variables ? 1 : 0);
     if (new_variables) {
       out.put_text(chain.project);
@@ -57,6 +70,7 @@ void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& 
         out.put(PackedTag::object);
         out.put_count(0);
       }
+      pack_context(chain.context, needs, out);
     }
     out.put<std::uint8_t>(chain.stop_early ? 1 : 0);
     out.put(chain.skip_if_holds);
@@ -114,8 +128,33 @@ bool compile_was_interrupted(const Rule& rule) {
   return rule->interrupted;
 }
 
+bool reads(const Rule& rule, RuleVariable variable) {
+  return rule && rule->variables[index_of(variable)];
+}
+
+bool reads_any_variable(const Rule& rule) {
+  return rule && rule->variables.any();
+}
+
+bool reads_context(const Rule& rule) {
+  return rule && (rule->variables >> index_of(context_variables.front())).any();
+}
+
+bool reads_cluster_objects(const Rule& rule) {
+  return reads(rule, RuleVariable::lookups) || reads(rule, RuleVariable::namespace_object);
+}
+
+// Each Application lays its own plan over a lookup.
 bool reads_app(const Rule& rule) {
-  return rule && rule->variables[static_cast<std::size_t>(RuleVariable::app)];
+  return reads(rule, RuleVariable::app) || reads(rule, RuleVariable::application) || reads(rule, RuleVariable::lookups);
+}
+
+const FieldSelection& fields_read(const Rule& rule) {
+  return rule->reach.object;
+}
+
+const FieldSelection& fields_read(const Rule& rule, RuleVariable variable) {
+  return variable == RuleVariable::old_object ? rule->reach.old_object : rule->reach.context.at(variable);
 }
 
 RuleEngine::RuleEngine(std::size_t workers) : state_(std::make_unique<State>(workers)) {}

@@ -10,6 +10,7 @@
 
 #include "base/json/json_view.h"
 #include "base/limits.h"
+#include "policy/jq/variables.h"
 #include "policy/request.h"
 
 namespace projectgate {
@@ -22,8 +23,18 @@ using Rule = std::shared_ptr<const CompiledRule>;
 const std::string& compile_error(const Rule& rule);
 // Whether that error is the machine's, such as a lack of memory, so that another compile may succeed.
 bool compile_was_interrupted(const Rule& rule);
-// Whether its result can depend on $app. False for a null rule.
+// Whether its result can depend on the variable. These are all false for a null rule.
+bool reads(const Rule& rule, RuleVariable variable);
+bool reads_any_variable(const Rule& rule);
+bool reads_context(const Rule& rule);
+// On the cluster's objects: $lookups or $namespaceObject.
+bool reads_cluster_objects(const Rule& rule);
+// On which of a project's Applications makes the write.
 bool reads_app(const Rule& rule);
+
+// What it reads of the object; of $oldObject, or of a context variable that it reads.
+const FieldSelection& fields_read(const Rule& rule);
+const FieldSelection& fields_read(const Rule& rule, RuleVariable variable);
 
 struct RuleSource {
   std::string_view jq;
@@ -36,8 +47,9 @@ struct RuleChain {
   std::string_view project = {};
   std::string_view app = {};
   JsonView params = {};
-  bool stop_early = false;          // at the first rule that is not true
-  std::uint32_t skip_if_holds = 0;  // how many later chains need not run once every rule here was true
+  const RuleContext* context = nullptr;  // what it lacks is null
+  bool stop_early = false;               // at the first rule that is not true
+  std::uint32_t skip_if_holds = 0;       // how many later chains need not run once every rule here was true
 };
 
 struct RuleResult {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <bitset>
 #include <set>
 #include <span>
 #include <string>
@@ -10,16 +8,11 @@
 
 #include "base/error.h"
 #include "policy/jq/lexer.h"
+#include "policy/jq/variables.h"
 
 // From what users write to the programs that libjq compiles. A compile first reads all of jq's builtins, so one
 // program holds many rules, each in a scope of its own.
 namespace projectgate {
-
-// A program's input is an array of the rule's number, the object and then these.
-enum class RuleVariable { old_object, operation, user, groups, namespace_name, project, app, params };
-constexpr std::array<std::string_view, 8> rule_variable_names = {"oldObject", "operation", "user", "groups",
-                                                                 "namespace", "project",   "app",  "params"};
-using RuleVariables = std::bitset<rule_variable_names.size()>;
 
 // jq text without its comments, and all that it may refer to.
 struct JqText {

@@ -111,6 +111,10 @@ class RuleInput {
     set(RuleVariable::project, unpack_text(in));
     set(RuleVariable::app, unpack_text(in));
     set(RuleVariable::params, unpack_value(in));
+    for (auto left = in.take_count(); left > 0; --left) {
+      const auto variable = in.take<RuleVariable>();
+      set(variable, unpack_value(in));
+    }
   }
 
   RuleResult run(RuleAddress address, ReplyOptions options) {

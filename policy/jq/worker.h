@@ -9,7 +9,8 @@
 //   compile  count, ids of programs to forget; id; the program's text
 //            -> nothing, or the text of the compiler's first error
 //   run      ReplyOptions; object; old object; operation, user; count, groups; namespace; count of chains, each:
-//              whether new variables follow (project, app, params); stop_early; skip_if_holds; count, RuleAddresses
+//              whether new variables follow (project, app, params; count, each a RuleVariable and its value);
+//              stop_early; skip_if_holds; count, RuleAddresses
 //            -> for each rule in turn, a RuleResult's kind and text
 namespace projectgate {
 

@@ -40,11 +40,19 @@ struct Validation {
   const std::string& label() const { return name.empty() ? field : name; }
 };
 
+struct GroupKind {
+  std::string group;
+  std::string kind;
+
+  bool operator==(const GroupKind&) const = default;
+};
+
 struct Entry {
   std::string group;
   std::string kind;
-  std::string name;            // empty: any
-  std::string namespace_name;  // empty: any
+  std::vector<GroupKind> workloads = {};  // of `selects: workloads`, which leaves `group` and `kind` as "*"
+  std::string name;                       // empty: any
+  std::string namespace_name;             // empty: any
   std::vector<Operation> operations = {Operation::create, Operation::update};
   std::optional<Mode> mode;
   bool preflight = true;  // false leaves it to the single writes
@@ -56,6 +64,7 @@ struct Entry {
   Location where;
 };
 
+bool selects_kind(const Entry& entry, std::string_view group, std::string_view kind);
 bool selects(const Entry& entry, const Request& request);
 bool applies_to(const Entry& entry, Operation operation);
 
@@ -65,9 +74,11 @@ enum class ListKind : std::uint8_t {
   namespace_whitelist,
   namespace_blacklist,
   require,
+  applications,  // one entry, which holds the validations of `spec.applications`
 };
-constexpr std::array all_list_kinds = {ListKind::cluster_whitelist, ListKind::cluster_blacklist,
-                                       ListKind::namespace_whitelist, ListKind::namespace_blacklist, ListKind::require};
+constexpr std::array all_list_kinds = {
+    ListKind::cluster_whitelist,   ListKind::cluster_blacklist, ListKind::namespace_whitelist,
+    ListKind::namespace_blacklist, ListKind::require,           ListKind::applications};
 
 // "clusterResourceWhitelist" and so on.
 std::string_view name_of(ListKind list);
@@ -79,6 +90,10 @@ constexpr bool is_cluster_list(ListKind list) {
 }
 constexpr bool is_blacklist(ListKind list) {
   return list == ListKind::cluster_blacklist || list == ListKind::namespace_blacklist;
+}
+// Only a policy has these. All their validations run, and each must be true.
+constexpr bool is_requirement(ListKind list) {
+  return list == ListKind::require || list == ListKind::applications;
 }
 
 // An absent list and an empty one mean different things.
@@ -92,6 +107,15 @@ class EntryLists {
   // None, if the list is absent.
   std::span<const Entry> entries(ListKind list) const {
     return (*this)[list] ? *(*this)[list] : std::span<const Entry>();
+  }
+
+  // Calls `visit(entry, validation)` for each validation of each list.
+  void for_each_validation(const auto& visit) const {
+    for (const ListKind list : all_list_kinds) {
+      for (const Entry& entry : entries(list)) {
+        for (const Validation& validation : entry.validations) visit(entry, validation);
+      }
+    }
   }
 
  private:

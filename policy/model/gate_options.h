@@ -21,6 +21,7 @@ struct GateOptions {
   std::string argocd_namespace = default_argocd_namespace;
   std::string own_namespace;  // exempt
   Cluster cluster = {"https://kubernetes.default.svc", "in-cluster"};
+  bool is_spoke = false;  // Argo CD runs elsewhere, so an Application in this cluster is not one of its own
   Unattributed unattributed = Unattributed::deny;
   bool denies_unplanned = false;  // a sync for which no plan is to be had is refused
   bool warn_only = false;         // every finding that would deny warns instead
@@ -32,5 +33,13 @@ struct GateOptions {
   std::vector<std::string> server_users;
   std::vector<std::string> impersonated_users;
 };
+
+// An Application names its cluster by server or by name; for our own we know both.
+inline Cluster full_cluster(Cluster named, const GateOptions& options) {
+  while (named.server.ends_with('/')) named.server.pop_back();  // as Argo CD does
+  const bool is_ours = named.server.empty() ? !named.name.empty() && named.name == options.cluster.name
+                                            : named.server == options.cluster.server && named.name.empty();
+  return is_ours ? options.cluster : named;
+}
 
 }  // namespace projectgate

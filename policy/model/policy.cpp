@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "policy/model/entry_reader.h"
-#include "policy/model/glob.h"
 #include "policy/model/rule_sets.h"
+#include "policy/model/workloads.h"
 
 namespace projectgate {
 namespace {
@@ -25,9 +25,15 @@ constexpr std::array policy_keys = {"projects"sv,
                                     "require"sv,
                                     "exceptions"sv,
                                     "adoption"sv,
-                                    "secrets"sv};
+                                    "secrets"sv,
+                                    "projectSelector"sv,
+                                    "existingViolations"sv,
+                                    "lookups"sv,
+                                    "workloads"sv,
+                                    "applications"sv};
 constexpr std::array exception_keys = {"rule"sv,      "project"sv, "group"sv,   "kind"sv,
                                        "namespace"sv, "name"sv,    "expires"sv, "reason"sv};
+constexpr std::array use_keys = {"name"sv, "mode"sv};
 constexpr std::array grant_keys = {"namespace"sv, "name"sv, "kind"sv};
 
 Exception read_exception(const Field& field) {
@@ -60,52 +66,115 @@ SecretGrant read_grant(const Field& field) {
   return grant;
 }
 
-// Adds the entries of a policy's spec, or of a rule set's, with the defs that they were written against.
-void add_entries(const Field& spec, const std::string& rule_set, Policy& policy) {
-  const std::string text = spec["defs"].text();
-  const auto defs = text.empty() ? nullptr : std::make_shared<const std::string>(text);
-  EntryLists lists = read_entry_lists(spec, ListOwner::project_policy);
-  for (const ListKind list : all_list_kinds) {
-    if (!lists[list]) continue;
-    if (!policy.lists[list]) policy.lists[list].emplace();
-    for (Entry& entry : *lists[list]) {
-      entry.defs = defs;
-      entry.rule_set = rule_set;
-      policy.lists[list]->push_back(std::move(entry));
-    }
-  }
+bool read_allow_or_deny(const Field& field, std::string_view fallback) {
+  const std::string value = field.text(fallback);
+  if (value != "allow" && value != "deny") field.report("invalid-field", "must be allow or deny");
+  return value == "allow";
 }
 
-// `request` is the item of the user's `use` list that led here: sets may use other sets.
-void add_rule_set(const std::string& name, const Field& request, Json& params, Policy& policy) {
-  if (contains(policy.use, name)) return;
-  const Document* set = find_rule_set(name);
-  if (set == nullptr) {
-    return request.report("invalid-field", fmt::format("there is no rule set {}; the sets are {}", json_quoted(name),
-                                                       join(rule_set_names(), ", ")));
-  }
-  policy.use.push_back(name);
-  const Field spec = Field(*set, policy.problems)["spec"];
-  for (const std::string& used : spec["use"].texts()) add_rule_set(used, request, params, policy);
-  for (const std::string& key : spec["params"].keys()) {
-    if (params[key].is_null()) params[key] = spec["params"][key].value();
-    if (params[key].is_null()) {
-      request.report("invalid-field", fmt::format("the rule set {} needs a parameter; set spec.params.{}", name, key));
+// An item of `use`.
+struct UsedSet {
+  std::string name;
+  std::optional<Mode> mode;
+  Field field;
+};
+
+std::vector<UsedSet> read_used_sets(const Field& list) {
+  std::vector<UsedSet> sets;
+  for (const Field& item : list.items()) {
+    const bool is_plain = !item.value().is_object();
+    if (!is_plain) item.expect_keys(use_keys);
+    const Field name = is_plain ? item : item["name"];
+    UsedSet set{name.required("name a rule set").text(), read_mode(item["mode"]), item};
+    const auto same = std::ranges::find(sets, set.name, &UsedSet::name);
+    if (same != sets.end() && same->mode != set.mode) {
+      item.report("invalid-field", fmt::format("the rule set {} is listed in two modes; keep one", set.name));
     }
+    if (name.is_set()) sets.push_back(std::move(set));
   }
-  add_entries(spec, name, policy);
+  return sets;
 }
 
-std::vector<std::string> read_covered_projects(const Field& field, const std::string& own_name) {
-  if (!field.is_written()) return {own_name};
-  std::vector<std::string> globs;
-  for (const Field& item : field.items()) globs.push_back(item.required("remove the empty item").glob());
-  if (!globs.empty()) return globs;
-  if (field.value().empty()) {
-    field.report("invalid-field", "names no project; list some, or remove it to mean the policy's own name");
+// Gathers the entries and lookups of a policy's spec, and of the rule sets that it uses.
+class RuleGatherer {
+ public:
+  RuleGatherer(const Field& spec, Policy& policy)
+      : policy_(policy),
+        workloads_(read_workloads(spec["workloads"])),
+        listed_(read_used_sets(spec["use"])),
+        params_(spec["params"].keys().empty() ? Json::object() : spec["params"].value()) {}
+
+  void gather(const Field& spec) {
+    policy_.workloads = workloads_.kinds;
+    policy_.defs = workloads_.defs + text_at(spec.value(), {"defs"});
+    add_rules(spec, "", std::nullopt);
+    for (const UsedSet& set : listed_) add_rule_set(set);
+    if (Result<JsonView> view = JsonView::from(params_)) {
+      policy_.params = std::move(*view);
+    } else {
+      spec["params"].report("invalid-field", view.error().message);
+    }
   }
-  // A broken policy must still fail the projects that it was meant for.
-  return {field.value().is_string() ? text_at(field.value(), {}) : own_name};
+
+ private:
+  void add_rules(const Field& spec, const std::string& rule_set, std::optional<Mode> mode) {
+    const std::string text = workloads_.defs + spec["defs"].text();
+    const auto defs = text.empty() ? nullptr : std::make_shared<const std::string>(text);
+    read_lookups(spec["lookups"], defs, rule_set, policy_.lookups);
+    EntryLists lists = read_entry_lists(spec, ListOwner::project_policy);
+    for (const ListKind list : all_list_kinds) {
+      if (!lists[list]) continue;
+      if (!policy_.lists[list]) policy_.lists[list].emplace();
+      for (Entry& entry : *lists[list]) {
+        entry.defs = defs;
+        entry.rule_set = rule_set;
+        if (!entry.mode) entry.mode = mode;
+        if (!entry.workloads.empty()) append(entry.workloads, workloads_.kinds);
+        policy_.lists[list]->push_back(std::move(entry));
+      }
+    }
+  }
+
+  // A set may use other sets. Those get its mode, unless the policy lists them itself.
+  void add_rule_set(const UsedSet& used) {
+    if (contains(policy_.use, used.name)) return;
+    const Document* set = find_rule_set(used.name);
+    if (set == nullptr) {
+      return used.field.report("invalid-field", fmt::format("there is no rule set {}; the sets are {}",
+                                                            json_quoted(used.name), join(rule_set_names(), ", ")));
+    }
+    policy_.use.push_back(used.name);
+    const Field spec = Field(*set, policy_.problems)["spec"];
+    for (const std::string& name : spec["use"].texts()) {
+      const auto listed = std::ranges::find(listed_, name, &UsedSet::name);
+      add_rule_set(listed != listed_.end() ? *listed : UsedSet{name, used.mode, used.field});
+    }
+    for (const std::string& key : spec["params"].keys()) {
+      if (params_[key].is_null()) params_[key] = spec["params"][key].value();
+      if (!params_[key].is_null()) continue;
+      used.field.report("invalid-field",
+                        fmt::format("the rule set {} needs a parameter; set spec.params.{}", used.name, key));
+    }
+    add_rules(spec, used.name, used.mode);
+  }
+
+  Policy& policy_;
+  CustomWorkloads workloads_;
+  std::vector<UsedSet> listed_;
+  Json params_;
+};
+
+void report_repeated_lookups(Policy& policy) {
+  std::map<std::string_view, const Lookup*> first_of;
+  for (const Lookup& lookup : policy.lookups) {
+    const auto [first, is_new] = first_of.emplace(lookup.name, &lookup);
+    if (is_new) continue;
+    const std::string other = lookup.rule_set.empty() ? lookup.field : "the rule set " + lookup.rule_set;
+    policy.problems.push_back(
+        {"duplicate",
+         fmt::format("{}.name: {} has the name {} too; rename it", first->second->field, other, lookup.name),
+         first->second->where});
+  }
 }
 
 }  // namespace
@@ -119,22 +188,12 @@ Policy read_policy(const Document& document) {
 
   const Field spec = root["spec"];
   if (spec.is_set()) spec.expect_keys(policy_keys);
-  policy.projects = read_covered_projects(spec["projects"], policy.name);
+  policy.projects = read_project_choice(spec, policy.name);
   policy.mode = read_mode(spec["mode"]).value_or(Mode::enforce);
-
-  const std::string adoption = spec["adoption"].text("allow");
-  policy.allows_adoption = adoption == "allow";
-  if (adoption != "allow" && adoption != "deny") spec["adoption"].report("invalid-field", "must be allow or deny");
-
-  policy.defs = text_at(spec.value(), {"defs"});
-  add_entries(spec, "", policy);
-  Json params = spec["params"].keys().empty() ? Json::object() : spec["params"].value();
-  for (const Field& item : spec["use"].items()) add_rule_set(item.text(), item, params, policy);
-  if (Result<JsonView> view = JsonView::from(params)) {
-    policy.params = std::move(*view);
-  } else {
-    spec["params"].report("invalid-field", view.error().message);
-  }
+  policy.allows_adoption = read_allow_or_deny(spec["adoption"], "allow");
+  policy.allows_existing_violations = read_allow_or_deny(spec["existingViolations"], "deny");
+  RuleGatherer(spec, policy).gather(spec);
+  report_repeated_lookups(policy);
 
   for (const Field& item : spec["exceptions"].items()) {
     if (item.expect_keys(exception_keys)) policy.exceptions.push_back(read_exception(item));
@@ -142,11 +201,12 @@ Policy read_policy(const Document& document) {
   for (const Field& item : spec["secrets"].items()) {
     if (item.expect_keys(grant_keys)) policy.secrets.push_back(read_grant(item));
   }
+  if (policy.projects.selector && !policy.secrets.empty()) {
+    spec["secrets"].report(
+        "invalid-field",
+        "a plugin cannot read an AppProject's labels; grant these in a policy that has no projectSelector");
+  }
   return policy;
-}
-
-bool covers(const Policy& policy, std::string_view project) {
-  return any_glob_matches(policy.projects, project);
 }
 
 }  // namespace projectgate

@@ -9,6 +9,9 @@
 #include "base/json/json_view.h"
 #include "base/timestamp.h"
 #include "policy/model/entry.h"
+#include "policy/model/lookup.h"
+#include "policy/model/project.h"
+#include "policy/model/project_choice.h"
 
 namespace projectgate {
 
@@ -37,14 +40,17 @@ struct SecretGrant {
 struct Policy {
   std::string name;
   std::string namespace_name;
-  std::vector<std::string> projects;  // globs
+  ProjectChoice projects;
   Mode mode = Mode::enforce;
-  JsonView params;  // an object, with the defaults of the rule sets in `use`
-  std::string defs;
-  std::vector<std::string> use;  // with the sets that those use; their entries are already in `lists`
+  JsonView params;                   // an object, with the defaults of the rule sets in `use`
+  std::string defs;                  // after those that its `workloads` need
+  std::vector<GroupKind> workloads;  // beyond the built-in ones
+  std::vector<Lookup> lookups;       // with those of its rule sets
+  std::vector<std::string> use;      // with the sets that those use; their entries are already in `lists`
   EntryLists lists;
   std::vector<Exception> exceptions;
   bool allows_adoption = true;
+  bool allows_existing_violations = false;
   std::vector<SecretGrant> secrets;
   Location where;
   std::vector<Problem> problems;  // with any, every write of its projects gets a finding in its strictest mode
@@ -53,6 +59,8 @@ struct Policy {
 // Never fails: what is wrong goes into `problems`, so that it harms this policy's projects only.
 Policy read_policy(const Document& document);
 
-bool covers(const Policy& policy, std::string_view project);
+inline bool covers(const Policy& policy, const Project& project) {
+  return covers(policy.projects, project.name, &project.labels);
+}
 
 }  // namespace projectgate

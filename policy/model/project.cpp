@@ -11,8 +11,18 @@ namespace {
 
 // Argo CD adds fields to the spec over time, so only those that must have been meant for us are refused.
 void report_misplaced_fields(const Field& spec) {
-  constexpr std::array<std::string_view, 7> policy_only = {"require", "params",     "exceptions", "use",
-                                                           "defs",    "validation", "mode"};
+  constexpr std::array<std::string_view, 12> policy_only = {"lookups",
+                                                            "workloads",
+                                                            "applications",
+                                                            "existingViolations",
+                                                            "projectSelector",
+                                                            "require",
+                                                            "params",
+                                                            "exceptions",
+                                                            "use",
+                                                            "defs",
+                                                            "validation",
+                                                            "mode"};
   const std::array lists = {name_of(ListKind::cluster_whitelist), name_of(ListKind::cluster_blacklist),
                             name_of(ListKind::namespace_whitelist), name_of(ListKind::namespace_blacklist)};
   for (const std::string& key : spec.keys()) {
@@ -91,6 +101,7 @@ Project read_project(const Document& document) {
   project.labels = text_map_at(metadata.value(), {"labels"});
 
   const Field spec = root["spec"];
+  project.manifest = fmt::format(R"({{"metadata":{},"spec":{}}})", to_text(metadata.value()), to_text(spec.value()));
   report_misplaced_fields(spec);
   report_unindented_lists(root);
   for (const Field& item : spec["destinations"].items()) {

@@ -42,7 +42,8 @@ struct Project {
   std::vector<DestinationServiceAccount> service_accounts;
   std::vector<std::string> source_repos;
   std::vector<std::string> source_namespaces;
-  EntryLists lists;  // never has `require`
+  std::string manifest;  // its metadata and spec, as JSON, for $appProject
+  EntryLists lists;      // never has `require` or `applications`
   bool inline_rules_required = false;
   bool shows_orphans = false;  // the UI offers every untracked object in an Application's destination namespace
   Location where;

@@ -10,44 +10,71 @@ namespace {
 // A rule to compile, where the result goes, and whose problem it is if it fails.
 struct RuleSlot {
   Rule* rule;
-  const Validation* validation;
+  const std::string* field;
   std::string_view key;
+  const Location* where;
   std::vector<Problem>* problems;
+  std::span<const Lookup> lookups = {};
+
+  void report(std::string_view cause) const {
+    problems->push_back({"invalid-rule", fmt::format("{}.{}: {}", *field, key, cause), *where});
+  }
+
+  void fill(Rule compiled) const {
+    if (const std::string& error = compile_error(compiled); !error.empty()) {
+      report("does not compile: " + error);
+    } else if (key == "key" && reads_any_variable(compiled)) {
+      report("a key is worked out once for each object, so it cannot read a variable; test that in the rule instead");
+    } else if (const std::string name = undeclared_lookup(compiled, lookups); !name.empty()) {
+      report(fmt::format("there is no lookup named {}; declare it in spec.lookups of this ProjectPolicy",
+                         json_quoted(name)));
+    }
+    *rule = std::move(compiled);
+  }
 };
 
 struct RulesToCompile {
   std::vector<RuleSource> sources;
   std::vector<RuleSlot> slots;
 
-  void add(EntryLists& lists, std::vector<Problem>& problems) {
+  void add(const std::string& jq, const std::shared_ptr<const std::string>& defs, const RuleSlot& slot) {
+    sources.push_back({jq, defs ? std::string_view(*defs) : ""});
+    slots.push_back(slot);
+  }
+
+  void add(EntryLists& lists, std::span<Lookup> lookups, std::vector<Problem>& problems) {
     for (const ListKind list : all_list_kinds) {
       if (!lists[list]) continue;
       for (Entry& entry : *lists[list]) {
-        const std::string_view defs = entry.defs ? std::string_view(*entry.defs) : "";
-        for (Validation& validation : entry.validations) {
-          sources.push_back({validation.jq, defs});
-          slots.push_back({&validation.rule, &validation, "jq", &problems});
-          if (validation.message_jq.empty()) continue;
-          sources.push_back({validation.message_jq, defs});
-          slots.push_back({&validation.message_rule, &validation, "messageJq", &problems});
+        for (Validation& each : entry.validations) {
+          add(each.jq, entry.defs, {&each.rule, &each.field, "jq", &each.where, &problems, lookups});
+          if (each.message_jq.empty()) continue;
+          add(each.message_jq, entry.defs,
+              {&each.message_rule, &each.field, "messageJq", &each.where, &problems, lookups});
         }
       }
     }
-  }
-
-  void compile(RuleEngine& engine) const {
-    std::vector<Rule> rules = engine.compile(sources);
-    for (std::size_t i = 0; i < rules.size(); ++i) {
-      const RuleSlot& slot = slots[i];
-      if (const std::string& error = compile_error(rules[i]); !error.empty()) {
-        slot.problems->push_back({"invalid-rule",
-                                  fmt::format("{}.{}: does not compile: {}", slot.validation->field, slot.key, error),
-                                  slot.validation->where});
-      }
-      *slot.rule = std::move(rules[i]);
+    for (Lookup& each : lookups) {
+      if (!each.key_jq.empty())
+        add(each.key_jq, each.defs, {&each.key, &each.field, "key", &each.key_where, &problems});
     }
   }
+
+  std::vector<Rule> compile(RuleEngine& engine) const {
+    std::vector<Rule> rules = engine.compile(sources);
+    for (std::size_t i = 0; i < rules.size(); ++i) slots[i].fill(rules[i]);
+    return rules;
+  }
 };
+
+void find_lookup_sources(Policy& policy) {
+  if (policy.lookups.empty()) return;
+  std::vector<Rule> rules;
+  policy.lists.for_each_validation([&](const Entry&, const Validation& validation) {
+    rules.insert(rules.end(), {validation.rule, validation.message_rule});
+  });
+  for (Lookup& lookup : policy.lookups) lookup.source = source_for(lookup, rules);
+}
 
 // Files can define a name twice, which a cluster cannot. Which was meant is not ours to guess.
 template <typename Owner>
@@ -86,11 +113,12 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
                            std::shared_ptr<RuleEngine> engine)
     : engine_(std::move(engine)), policies_(std::move(policies)) {
   RulesToCompile rules;
-  for (Project& project : projects) rules.add(project.lists, project.problems);
-  for (Policy& policy : policies_) rules.add(policy.lists, policy.problems);
-  rules.compile(*engine_);
-  interrupted_ =
-      std::ranges::any_of(rules.slots, [](const RuleSlot& slot) { return compile_was_interrupted(*slot.rule); });
+  for (Project& project : projects) rules.add(project.lists, {}, project.problems);
+  for (Policy& policy : policies_) rules.add(policy.lists, policy.lookups, policy.problems);
+  const std::vector<Rule> compiled = rules.compile(*engine_);
+  interrupted_ = std::ranges::any_of(compiled, compile_was_interrupted);
+  context_sources_ = sources_for(compiled);
+  for (Policy& policy : policies_) find_lookup_sources(policy);
 
   report_duplicates(projects, "AppProject");
   report_duplicates(policies_, "ProjectPolicy");
@@ -104,25 +132,38 @@ ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> po
   }
   for (Project& project : projects) {
     for (const GlobalProject& global : settings.global_projects) {
-      if (global.name == project.name || !applies_to(global, project.labels)) continue;
+      if (global.name == project.name || !selects(global.selector, project.labels)) continue;
       if (!globals.contains(global.name)) break;  // as Argo CD does
       merge_global_project(globals.at(global.name), project);
     }
     const std::string name = project.name;
     projects_.emplace(name, GovernedProject{std::move(project)});
   }
-  for (const Policy& policy : policies_) link(policy);
+
+  std::map<std::string_view, SharedSource> sources;
+  if (const SharedSource& namespaces = context_sources_.namespaces) sources.emplace(namespaces->id, namespaces);
+  for (const Policy& policy : policies_) {
+    if (!link(policy) || !policy.problems.empty()) continue;
+    for (const Lookup& lookup : policy.lookups) {
+      if (lookup.source) sources.emplace(lookup.source->id, lookup.source);
+    }
+  }
+  for (const auto& [id, source] : sources) cluster_sources_.push_back(source);
 }
 
 // Visits only the projects that share a glob's plain prefix, so a policy per project does not cost their square.
-void ProjectIndex::link(const Policy& policy) {
-  for (const std::string& glob : policy.projects) {
+bool ProjectIndex::link(const Policy& policy) {
+  bool covers_any = false;
+  for (const std::string& glob : policy.projects.included) {
     const std::string prefix = glob.substr(0, glob.find_first_of("*?[\\"));
     for (auto at = projects_.lower_bound(prefix); at != projects_.end() && at->first.starts_with(prefix); ++at) {
       std::vector<const Policy*>& linked = at->second.policies;
-      if ((linked.empty() || linked.back() != &policy) && covers(policy, at->first)) linked.push_back(&policy);
+      if ((!linked.empty() && linked.back() == &policy) || !covers(policy, at->second.project)) continue;
+      linked.push_back(&policy);
+      covers_any = true;
     }
   }
+  return covers_any;
 }
 
 const GovernedProject* ProjectIndex::find(std::string_view project) const {

@@ -33,15 +33,23 @@ class ProjectIndex {
   const std::vector<Problem>& problems() const { return problems_; }
   // Whether some of those are the machine's, so that the same documents may do better another time.
   bool was_interrupted() const { return interrupted_; }
+  const ContextSources& context_sources() const { return context_sources_; }
+  // All that rules read of the gated cluster, each once: the Namespaces, and the lookups of policies that cover a
+  // project.
+  const std::vector<SharedSource>& cluster_sources() const { return cluster_sources_; }
+  const std::shared_ptr<RuleEngine>& shared_engine() const { return engine_; }
   RuleEngine& engine() const { return *engine_; }
 
  private:
-  void link(const Policy& policy);
+  // False if it covers no project.
+  bool link(const Policy& policy);
 
   std::shared_ptr<RuleEngine> engine_;
   std::vector<Policy> policies_;
   std::map<std::string, GovernedProject, std::less<>> projects_;
   std::vector<Problem> problems_;
+  ContextSources context_sources_;
+  std::vector<SharedSource> cluster_sources_;
   bool interrupted_ = false;
 };
 

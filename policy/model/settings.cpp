@@ -27,10 +27,6 @@ GlobalProject read_global_project(const Json& item) {
   return global;
 }
 
-bool is_valid_requirement(const LabelRequirement& term) {
-  return term.values.empty() ? term.op == "Exists" || term.op == "DoesNotExist" : term.op == "In" || term.op == "NotIn";
-}
-
 // Argo CD syncs nothing while it cannot parse these, so they need no error here.
 Json yaml_setting(const Json& data, std::string_view key) {
   return parse_yaml(text_at(data, {key}), "argocd-cm").value_or(Json());
@@ -117,8 +113,12 @@ bool is_excluded(const Settings& settings, const ObjectKey& key, std::string_vie
           std::ranges::none_of(settings.inclusions, covers));
 }
 
-bool applies_to(const GlobalProject& global, const std::map<std::string, std::string>& labels) {
-  return std::ranges::all_of(global.selector, [&](const LabelRequirement& term) {
+bool is_valid_requirement(const LabelRequirement& term) {
+  return term.values.empty() ? term.op == "Exists" || term.op == "DoesNotExist" : term.op == "In" || term.op == "NotIn";
+}
+
+bool selects(std::span<const LabelRequirement> selector, const std::map<std::string, std::string>& labels) {
+  return std::ranges::all_of(selector, [&](const LabelRequirement& term) {
     const auto label = labels.find(term.key);
     const bool present = label != labels.end() && (term.values.empty() || contains(term.values, label->second));
     return present == (term.op == "In" || term.op == "Exists");

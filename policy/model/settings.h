@@ -63,6 +63,7 @@ Result<Settings> read_settings(const Document& argocd_cm);
 // Whether Argo CD leaves the kind out of every sync to `server`. If that is unknown (""), whether it may.
 bool is_excluded(const Settings& settings, const ObjectKey& key, std::string_view server);
 
-bool applies_to(const GlobalProject& global, const std::map<std::string, std::string>& labels);
+bool is_valid_requirement(const LabelRequirement& term);
+bool selects(std::span<const LabelRequirement> selector, const std::map<std::string, std::string>& labels);
 
 }  // namespace projectgate

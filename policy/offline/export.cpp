@@ -89,7 +89,7 @@ Json stock_project(const Document& source, const Project& project) {
 
 Result<void> check_global_projects(const Project& project, const ProjectIndex& index, const Settings& settings) {
   for (const GlobalProject& global : settings.global_projects) {
-    if (applies_to(global, project.labels) && index.find(global.name) == nullptr) {
+    if (selects(global.selector, project.labels) && index.find(global.name) == nullptr) {
       return fail_at(project.where, "AppProject {} inherits the lists of the global project {}; add its file with -p",
                      project.name, global.name);
     }

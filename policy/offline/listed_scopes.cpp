@@ -14,7 +14,7 @@ struct KindListing {
   // A glob, as in {group: cert-manager.io, kind: "*"}, may cover kinds of both scopes, and so tells nothing.
   void look_in(const EntryLists& lists) {
     for (const ListKind list : all_list_kinds) {
-      if (list == ListKind::require) continue;
+      if (is_requirement(list)) continue;
       for (const Entry& entry : lists.entries(list)) {
         if (entry.kind != kind || !name_glob_matches(entry.group, group)) continue;
         (is_cluster_list(list) ? as_cluster_scoped : as_namespaced) = true;

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "policy/model/refuse_problems.h"
+#include "policy/offline/file_inventory.h"
 #include "policy/offline/listed_scopes.h"
 
 namespace projectgate {
@@ -28,15 +30,18 @@ Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation
 }  // namespace
 
 Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target& target, const Candidate& candidate,
-                                      const Snapshot& snapshot) {
+                                      Snapshot& snapshot) {
   RequestBuilder builder = request_builder(target, candidate, Role::controller, snapshot);
   for (const Document& manifest : writes.manifests) builder.learn(manifest.value());
+  for (const Document& object : writes.inventory) builder.learn(object.value());
   ManifestRequests made;
   for (const Document& manifest : writes.manifests) {
     const auto assumed = assume_scope(manifest.value(), candidate.project, snapshot, builder.scopes);
     if (!assumed) return fail_at(manifest.where, "{}", assumed.error().message);
     if (const std::optional<std::string>& note = *assumed) made.assumptions.push_back({*note, manifest.where});
   }
+  std::vector<JsonView> inventory = TRY(read_inventory(writes.inventory, builder));
+  TRY(refuse_problems(unknown_lookups(snapshot, candidate.project, builder.scopes)));
   const bool namespace_is_assumed = given_namespace(target, snapshot).empty();
 
   std::map<std::string, JsonView> old_objects;
@@ -66,6 +71,7 @@ Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target
                          builder.default_namespace));
     }
   }
+  made.overlay = use_inventory(std::move(inventory), made.requests, snapshot);
   return made;
 }
 

@@ -13,15 +13,17 @@ struct ManifestWrites {
   Operation operation = Operation::create;
   // The objects as they are now. A manifest that is among them is an UPDATE.
   std::optional<std::vector<Document>> old_objects = {};
+  std::span<const Document> inventory = {};  // the other objects of the cluster
 };
 
 struct ManifestRequests {
   std::vector<Request> requests;   // one per manifest, in order
   std::vector<Error> assumptions;  // what had to be assumed, each once, with the first manifest that needed it
+  std::shared_ptr<const Overlay> overlay;
 };
 
-// The requests of Argo CD's controller for a set of manifests.
+// The requests of Argo CD's controller for a set of manifests. Gives the snapshot its inventory.
 Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target& target, const Candidate& candidate,
-                                      const Snapshot& snapshot);
+                                      Snapshot& snapshot);
 
 }  // namespace projectgate

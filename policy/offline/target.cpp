@@ -50,10 +50,13 @@ Result<Candidate> choose_candidate(const Target& target, const Snapshot& snapsho
 }
 
 Result<Policy> sole_policy(const std::string& project, const Snapshot& snapshot) {
+  const GovernedProject* governed = snapshot.projects->find(project);
   Policy sole;
   std::vector<std::string> names;
   for (const Policy& policy : snapshot.projects->policies()) {
-    if (!project.empty() && !covers(policy, project)) continue;
+    if (!project.empty() &&
+        !covers(policy.projects, project, governed != nullptr ? &governed->project.labels : nullptr))
+      continue;
     sole = policy;
     names.push_back(policy.name);
   }
@@ -70,6 +73,26 @@ std::string given_namespace(const Target& target, const Snapshot& snapshot) {
   const Application* application = named_application(target.app, snapshot);
   return target.namespace_name.empty() && application != nullptr ? application->destination_namespace
                                                                  : target.namespace_name;
+}
+
+std::vector<std::string> context_gaps(const Target& target, const Candidate& candidate, const Snapshot& snapshot) {
+  const GovernedProject* governed = snapshot.projects->find(candidate.project);
+  if (governed == nullptr) return {};
+  std::set<std::string> gaps;
+  const auto look_at = [&](const Entry&, const Validation& validation) {
+    if (target.inventory_paths.empty() && reads_cluster_objects(validation.rule)) {
+      gaps.insert("lookups and $namespaceObject see only these manifests; pass --inventory with the cluster's objects");
+    }
+    if (candidate.cluster == Cluster{} && reads(validation.rule, RuleVariable::cluster)) {
+      gaps.insert("$cluster is assumed to be Argo CD's own; pass --server and --server-name for another");
+    }
+    if (reads(validation.rule, RuleVariable::application) && named_application(target.app, snapshot) == nullptr) {
+      gaps.insert("$application is null; pass --app, and add that Application to -p");
+    }
+  };
+  governed->project.lists.for_each_validation(look_at);
+  for (const Policy* policy : governed->policies) policy->lists.for_each_validation(look_at);
+  return {gaps.begin(), gaps.end()};
 }
 
 RequestBuilder request_builder(const Target& target, const Candidate& candidate, Role role, const Snapshot& snapshot) {

@@ -16,7 +16,8 @@ struct Target {
   Cluster cluster;
   std::string namespace_name;
   Actor actor;
-  bool as_written = false;  // the files do not get the API server's defaults
+  std::vector<std::string> inventory_paths;  // files that stand for the cluster's objects
+  bool as_written = false;                   // the files do not get the API server's defaults
 };
 
 // The project that the target names, else that of its Application, else the only one.
@@ -28,6 +29,9 @@ Result<Policy> sole_policy(const std::string& project, const Snapshot& snapshot)
 
 // The namespace that the target or its Application gives, or "".
 std::string given_namespace(const Target& target, const Snapshot& snapshot);
+
+// What the project's rules read of the surroundings, and the target does not give.
+std::vector<std::string> context_gaps(const Target& target, const Candidate& candidate, const Snapshot& snapshot);
 
 // For writes that Argo CD makes for `candidate` in this `role`. If no namespace is given, it assumes the project's
 // only one, or else `default`.

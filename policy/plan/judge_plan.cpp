@@ -5,7 +5,7 @@
 
 #include "policy/attribution/identity.h"
 #include "policy/decide.h"
-#include "policy/plan/planned_writes.h"
+#include "policy/plan/plan_overlay.h"
 #include "policy/plan/sync_step.h"
 
 namespace projectgate {
@@ -16,6 +16,8 @@ Snapshot at_destination(Snapshot snapshot, const Plan& plan, const Application& 
   if (!is_local(*plan.operation, snapshot.options)) {
     snapshot.options.cluster = application.cluster;
     snapshot.options.own_namespace.clear();
+    snapshot.options.is_spoke = true;
+    snapshot.inventory = nullptr;
   }
   snapshot.applications.put(application);
   return snapshot;
@@ -28,13 +30,32 @@ std::optional<int> severity_of(const JudgedObject& object) {
   return -static_cast<int>(std::ranges::min(object.findings, {}, &Finding::mode).mode);
 }
 
-JudgedObject judge_writes(PlannedWrites writes, const PlanContext& context) {
+// A plan, with what its rules see around each object.
+struct PlanUnderReview : PlanContext {
+  JsonView manifest;
+  bool is_remote;
+  SyncedCluster synced = synced_cluster(*this);
+
+  JudgedObject judge_write(PlannedWrite& write) const {
+    const Cluster& cluster = snapshot.options.cluster;
+    write.unknowns.cluster_objects = is_remote;
+    write.unknowns.namespace_object = synced.unknown_namespaces.contains(write.request.namespace_name);
+    if (is_remote) write.unknowns.cluster_half = cluster.name.empty() ? "name" : cluster.server.empty() ? "server" : "";
+    write.request.unknowns = &write.unknowns;
+    write.request.actor = complete_actor({}, Role::controller, snapshot.options.argocd_namespace);
+    Attribution attribution = attribute_planned(write.request, application, snapshot);
+    for (Candidate& candidate : attribution.candidates) {
+      candidate.overlay = synced.overlay;
+      candidate.application = manifest;
+    }
+    return judge(write.request, attribution, &snapshot);
+  }
+};
+
+JudgedObject judge_writes(PlannedWrites writes, const PlanUnderReview& context) {
   JudgedObject all;
   for (PlannedWrite& write : writes) {
-    write.request.unknowns = &write.unknowns;
-    const Snapshot& snapshot = context.snapshot;
-    write.request.actor = complete_actor({}, Role::controller, snapshot.options.argocd_namespace);
-    JudgedObject one = judge(write.request, attribute_planned(write.request, context.application, snapshot), &snapshot);
+    JudgedObject one = context.judge_write(write);
     one.allowed = one.allowed && all.allowed;
     std::erase_if(one.findings, [&](const Finding& finding) {
       return std::ranges::any_of(all.findings, [&](const Finding& known) {
@@ -48,7 +69,7 @@ JudgedObject judge_writes(PlannedWrites writes, const PlanContext& context) {
 }
 
 // A plan must not refuse what the single writes may pass, so the mildest verdict stands.
-JudgedObject judge_object(const PlannedObject& object, const PlanContext& context) {
+JudgedObject judge_object(const PlannedObject& object, const PlanUnderReview& context) {
   std::optional<JudgedObject> mildest;
   for (PlannedWrites& writes : possible_writes(context, object)) {
     JudgedObject judged = judge_writes(std::move(writes), context);
@@ -67,9 +88,10 @@ JudgedObject judge_object(const PlannedObject& object, const PlanContext& contex
 }  // namespace
 
 PlanVerdict judge_plan(const Plan& plan, const LiveObjects& live, const Application& application,
-                       const Snapshot& snapshot, const std::stop_token& stop) {
+                       const Snapshot& snapshot, const std::stop_token& stop, const JsonView& manifest) {
   const Snapshot destination = at_destination(snapshot, plan, application);
-  const PlanContext context{plan, live, application, destination};
+  const PlanUnderReview context{
+      {plan, live, application, destination}, manifest, !is_local(*plan.operation, snapshot.options)};
   PlanVerdict verdict;
   const auto has_time = [&] { return verdict.is_complete = !stop.stop_requested(); };
   const auto add = [&](JudgedObject object) {

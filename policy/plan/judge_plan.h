@@ -17,8 +17,8 @@ struct PlanVerdict {
 };
 
 // Puts each write of the plan through decide(), one after another, so that a plan holds one worker at most.
-// `application` is the one under review, which the snapshot may not have yet.
+// `application` is the one under review, which the snapshot may not have yet, and `manifest` is its object.
 PlanVerdict judge_plan(const Plan& plan, const LiveObjects& live, const Application& application,
-                       const Snapshot& snapshot, const std::stop_token& stop);
+                       const Snapshot& snapshot, const std::stop_token& stop, const JsonView& manifest = {});
 
 }  // namespace projectgate

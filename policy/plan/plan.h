@@ -36,7 +36,8 @@ struct Plan {
   std::vector<PlannedObject> objects = {};
   Scopes scopes = {};
   Defaults defaults = {};
-  std::size_t bytes = 0;  // about how much memory it holds
+  std::shared_ptr<const Overlay> overlay = {};  // for the lookups of its writes; see share_plan()
+  std::size_t bytes = 0;                        // about how much memory it holds
 
   // Those of one kind, and those that also have the name, in any group and namespace.
   std::span<const PlannedObject> of_kind(std::string_view kind) const;

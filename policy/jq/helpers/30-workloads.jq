@@ -1,3 +1,4 @@
+# The kinds are those of policy/model/workloads.cpp.
 # A Pod is its own template. A Rollout with a workloadRef has none: the workload that it names is judged by itself.
 def podtemplate:
   (if type == "object" then .apiVersion else null end) as $version
@@ -12,16 +13,6 @@ def podtemplate:
     then .spec.template
     else _unknown_kind("podspec"; "a known workload")
     end;
-
-def podspec: podtemplate | .spec;
-
-def _items: if . == null then empty else .[] end;
-
-def _containers: (.containers, .initContainers, .ephemeralContainers) | _items;
-
-def containers: podspec | _containers;
-
-def images: podspec | (_containers | .image), (.volumes | _items | .image | if . == null then empty else .reference end);
 
 def image:
   _text("image") as $reference
