@@ -4,6 +4,9 @@ warnOnly: false
 requirePolicy: false
 # What happens to a write by Argo CD that no Application accounts for: deny, warn or allow.
 unattributed: deny
+# More kinds that policies may look up, such as {apiGroups: [storage.k8s.io], resources: [storageclasses]}. Never Secrets.
+# Namespaces, Ingresses and PodDisruptionBudgets need no entry.
+lookups: []
 
 argocd:
   namespace: argocd

@@ -12,6 +12,7 @@ from harness.chart import CHART, helm_template, render
 EVERYTHING = {
     "monitoring": {"serviceMonitor": True, "alerts": True, "dashboard": True, "labels": {"release": "prometheus"}},
     "networkPolicy": {"enabled": True, "apiServerFrom": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]},
+    "lookups": [{"apiGroups": ["storage.k8s.io"], "resources": ["storageclasses"]}],
     "audit": {"enabled": True},
     "diff": {"enabled": True, "tlsSecret": "diff-tls"},
     "refresh": {"enabled": True, "namespaces": ["team-a"]},
@@ -132,8 +133,20 @@ def plan_flags(objects):
     return [word for word in container(objects)["args"] if re.match("--(argocd-(server|token|ca)|unplanned)", word)]
 
 
-def granted_in_the_cluster(objects):
-    return {resource: rule["verbs"] for rule in named(objects, "ClusterRole")["rules"] for resource in rule["resources"]}
+def granted_in_the_cluster(objects, role="projectgate"):
+    granted = {}
+    for rule in named(objects, "ClusterRole", role)["rules"]:
+        for resource in rule["resources"]:
+            granted.setdefault(resource, []).extend(rule["verbs"])
+    return granted
+
+
+def test_the_webhook_watches_and_the_diff_service_lists_what_rules_look_up(everything):
+    for resource in ("ingresses", "poddisruptionbudgets", "storageclasses"):
+        assert granted_in_the_cluster(everything)[resource] == ["list", "watch"]
+        assert granted_in_the_cluster(everything, "projectgate-diff")[resource] == ["list"]
+    assert granted_in_the_cluster(everything)["namespaces"] == ["list", "watch", "get"]
+    assert render({"lookups": None}) == render()
 
 
 def test_plans_are_off_by_default_and_with_values_that_lack_them():
@@ -190,6 +203,11 @@ def test_an_image_is_pinned_by_its_digest():
     ({"argocd": {"impersonatedUser": ["x"]}}, "impersonatedUser"),
     ({"argocd": {"impersonatedUsers": ["team-[ab]"]}}, "impersonatedUsers"),
     ({"webhook": {"replicas": 0}}, "replicas"),
+    ({"lookups": [{"apiGroups": [""], "resources": ["services", "secrets"]}]}, "lookups[0] covers Secrets"),
+    ({"lookups": [{"apiGroups": ["apps"], "resources": ["*"]}, {"apiGroups": ["*"], "resources": ["*"]}]},
+     "lookups[1] covers Secrets"),
+    ({"lookups": [{"apiGroups": ["apps"], "resources": ["Deployment"]}]}, "resources"),
+    ({"lookups": [{"resources": ["services"]}]}, "apiGroups"),
     ({"argocd": {"namespace": "projectgate"}}, "cannot be Argo CD's"),
     ({"hub": {"kubeconfigSecret": "hub"}}, "needs cluster.server and cluster.name"),
     ({"tls": {"mode": "secret", "secretName": "tls"}}, "tls.caBundle as PEM"),

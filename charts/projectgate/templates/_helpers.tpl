@@ -99,6 +99,18 @@ livenessProbe:
 {{- end }}
 {{- end }}
 
+{{/* RBAC rules on what policies may read: $namespaceObject, the built-in rule sets' lookups, and `lookups`.
+     Takes (list $ VERBS). */}}
+{{- define "projectgate.lookupRules" -}}
+{{- $verbs := last . -}}
+- {apiGroups: [""], resources: [namespaces], verbs: {{ $verbs }}}
+- {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: {{ $verbs }}}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: {{ $verbs }}}
+{{- range (first .).Values.lookups }}
+- {apiGroups: {{ toJson .apiGroups }}, resources: {{ toJson .resources }}, verbs: {{ $verbs }}}
+{{- end }}
+{{- end }}
+
 {{/* A Role or, without a namespace, a ClusterRole, bound to one of the release's ServiceAccounts.
      Takes (dict "root" $ "component" C "account" NAME "name" NAME "namespace" NS "rules" YAML). */}}
 {{- define "projectgate.grant" -}}

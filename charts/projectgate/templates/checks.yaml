@@ -8,6 +8,11 @@
 {{- if and (eq .Values.tls.mode "secret") (not (and .Values.tls.secretName (contains "BEGIN CERTIFICATE" .Values.tls.caBundle))) }}
 {{- fail "tls.mode=secret needs tls.secretName, and tls.caBundle as PEM text (--set-file tls.caBundle=ca.crt)" }}
 {{- end }}
+{{- range $index, $lookup := .Values.lookups }}
+{{- if and (or (has "" .apiGroups) (has "*" .apiGroups)) (or (has "secrets" .resources) (has "*" .resources)) }}
+{{- fail (printf "lookups[%d] covers Secrets, which no rule may look up: name the other resources one by one" $index) }}
+{{- end }}
+{{- end }}
 {{- $plans := include "projectgate.plans" . | fromYaml }}
 {{- if and (eq $plans.unplanned "deny") (not $plans.tokenSecret) }}
 {{- fail "plans.unplanned=deny needs plans.tokenSecret: without a token no sync is judged as a whole, so none would be denied" }}

@@ -6,6 +6,12 @@
 - {apiGroups: [""], resources: [pods, replicationcontrollers], verbs: [get]}
 - {apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets], verbs: [get]}
 - {apiGroups: [batch], resources: [cronjobs, jobs], verbs: [get]}
+# To judge a write to /scale as its parent.
+- {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get]}
+# Nothing is watched until a rule reads it.
+{{ include "projectgate.lookupRules" (list . "[list, watch]") }}
+# A plan reads the Namespace of CreateNamespace=true.
+- {apiGroups: [""], resources: [namespaces], verbs: [get]}
 {{- $plans := include "projectgate.plans" . | fromYaml }}
 {{- if $plans.tokenSecret }}
 # To give a plan's custom resources their defaults.
