@@ -64,7 +64,7 @@ def test_the_policy_schema_has_the_fields_of_the_crd_and_every_rule_set():
     crd = yaml.safe_load(POLICY_CRD.read_text())["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     assert field_paths(spec) == field_paths(crd["properties"]["spec"])
     sets = sorted(path.name.split(".")[0] for path in (ROOT / "rules").glob("*.rules.yaml"))
-    assert spec["properties"]["use"]["items"]["enum"] == sets
+    assert SCHEMAS["ProjectPolicy"]["definitions"]["ruleSet"]["enum"] == sets
 
 
 @pytest.mark.parametrize("hook_id, arguments, exit_code", [

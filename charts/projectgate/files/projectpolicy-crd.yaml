@@ -29,6 +29,7 @@ spec:
       schema:
         # Unknown fields are kept at every level, so that projectgate sees a misspelt one and refuses it.
         # Pruning `validations:` would leave an entry that allows everything that it selects.
+        # Some fields are nullable for the same reason: the API server would drop a blank one.
         openAPIV3Schema:
           description: Rules on what the Applications of some Argo CD projects may write. Lives in Argo CD's namespace.
           type: object
@@ -43,33 +44,100 @@ spec:
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 projects:
-                  description: Globs for the AppProjects that this policy covers. Defaults to the policy's own name.
+                  description: >-
+                    Globs for the AppProjects that this policy covers. One that starts with ! leaves projects out.
+                    Defaults to the policy's own name.
                   type: array
                   items: {type: string}
+                projectSelector:
+                  description: Covers only the AppProjects that have these labels.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
+                  properties:
+                    matchLabels:
+                      type: object
+                      nullable: true
+                      additionalProperties: {type: string, nullable: true}
+                    matchExpressions:
+                      type: array
+                      nullable: true
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required: [key, operator]
+                        properties:
+                          key: {type: string}
+                          operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
+                          values: {type: array, items: {type: string}}
                 mode:
                   description: What a finding does. enforce denies, warn admits with a warning, audit only records.
                   type: string
                   enum: [enforce, warn, audit]
                   default: enforce
+                existingViolations:
+                  description: With allow, an update that leaves an old violation as it is gets only a warning.
+                  type: string
+                  enum: [allow, deny]
                 params:
                   description: Values that rules read as $params.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 use:
-                  description: Names of built-in rule sets to add.
+                  description: Built-in rule sets to add. Each is a name, or a name and a mode.
                   type: array
-                  items: {type: string}
+                  items:
+                    # It has no type, since a CRD cannot say "string or object".
+                    x-kubernetes-preserve-unknown-fields: true
+                    required: [name]
+                    properties:
+                      name: {type: string}
+                      mode: {type: string, enum: [enforce, warn, audit], description: Overrides the policy's mode.}
                 defs:
                   description: jq definitions that this policy's rules may call.
                   type: string
+                lookups:
+                  description: Other objects, which rules read as $lookups.NAME.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required: [name, group, kind]
+                    properties:
+                      name: {type: string, description: "Letters, digits and _."}
+                      group: &one-group {type: string, description: 'One API group. "" is the core group.'}
+                      kind: {type: string, description: One kind. Never Secret.}
+                      scope:
+                        description: Defaults to namespace, which is that of the judged object.
+                        type: string
+                        enum: [namespace, cluster]
+                      key:
+                        description: A jq expression. Only objects that share a key with the judged one are listed.
+                        type: string
+                        nullable: true
+                workloads:
+                  description: More kinds that have a pod template, for `selects`, the helpers and the rule sets.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required: [group, kind, podTemplate]
+                    properties:
+                      group: *one-group
+                      kind: {type: string, description: One kind.}
+                      podTemplate: {type: string, description: A path such as .spec.template.}
                 clusterResourceWhitelist:
                   description: A cluster-scoped object is allowed when any entry holds. An absent list sets no limit.
                   type: array
                   items: &entry
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
-                    required: [group, kind]
+                    anyOf: [{required: [group, kind]}, {required: [selects]}]
                     properties:
+                      selects:
+                        description: In place of group and kind, every kind that has a pod template.
+                        type: string
+                        enum: [workloads]
                       group: {type: string, description: 'Glob. "" is the core group.'}
                       kind: {type: string, description: Glob.}
                       name: {type: string, description: Glob. Defaults to any name.}
@@ -77,7 +145,7 @@ spec:
                       operations:
                         description: When the validations run. Defaults to CREATE and UPDATE.
                         type: array
-                        items: {type: string, enum: [CREATE, UPDATE, DELETE]}
+                        items: {type: string, enum: [CREATE, UPDATE, DELETE, "*"]}
                       mode:
                         description: Overrides the policy's mode. Only in require and the blacklists.
                         type: string
@@ -119,6 +187,11 @@ spec:
                   description: Every entry that selects an object must hold.
                   type: array
                   items: *entry
+                applications:
+                  description: Validations on the Applications of these projects, whoever writes them.
+                  type: array
+                  nullable: true
+                  items: *validation
                 exceptions:
                   description: Each makes one rule of this policy count in favour of the objects that it selects.
                   type: array
@@ -159,7 +232,10 @@ spec:
                   items: {type: string}
                 projectCount: {type: integer}
                 conditions:
-                  description: Ready says whether the policy compiled.
+                  description: >-
+                    Ready says whether the policy compiled and its lookups loaded. CoversProjects says whether it
+                    covers any AppProject. ExceptionsCurrent is False if an exception matches no project, has
+                    expired, or expires within two weeks.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
