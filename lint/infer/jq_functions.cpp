@@ -103,7 +103,9 @@ constexpr Signature signatures[] = {
     {"image/0", Takes::values, [](Call call) { return helper_result(call, {image_reference()}); }},
     {"quantity/0 quantity_sum/1", Takes::streams,
      [](Call) { return Inferred{.shapes = {&plain_schema(Type::number)}, .name = "quantity"}; }},
-    {"in_domain/1 glob/1 changed/1", Takes::streams, typed<Type::boolean>},
+    {"duration/0", Takes::values, typed<Type::number>},
+    {"semver/0", Takes::values, typed<Type::array>},
+    {"in_domain/1 glob/1 changed/1 in_cidr/1 overlaps_cidr/1 selected_by/1", Takes::streams, typed<Type::boolean>},
     // jq's functions that give a scalar.
     {"not/0 any/0 all/0 has/1 in/1 inside/1 contains/1", Takes::values, typed<Type::boolean>},
     {"startswith/1 endswith/1 test/1 test/2 toboolean/0", Takes::values, typed<Type::boolean>},

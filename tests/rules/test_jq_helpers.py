@@ -1,20 +1,9 @@
 import fnmatch
-import json
 import random
 
 import pytest
 
 from harness.api import ref
-
-
-@pytest.fixture
-def evaluate(projectgate):
-    """evaluate(expression, values) gives, for each value, the list of results or the text of the error."""
-    def run(expression, values):
-        holders = json.dumps([ref("v1", "ConfigMap", "holder", "default", value=value) for value in values])
-        result = projectgate("eval", f".value | try [{expression}] catch .", "-", stdin=holders, check=True)
-        return [json.loads(line) for line in result.stdout.splitlines()]
-    return run
 
 
 def test_image_has_dockers_defaults(evaluate):
@@ -48,6 +37,18 @@ def test_image_has_dockers_defaults(evaluate):
     ("containers", [ref("v1", "Service"), ref("batch.volcano.sh/v1alpha1", "Job")], "is not a known workload"),
     ("images", [None, "Pod", {"containers": []}], "needs the whole object"),
     ("hosts", [ref("v1", "Service")], "is not an Ingress"),
+    ("duration", ["", "90", "1d", "1h ", "1h\n", "1H", "h", ".s", "1h-1m", "1e3s", "1" * 200 + "x"], "is not a duration"),
+    ("duration", ["2562048h", "-9" + "0" * 400 + "s"], "292 years"),
+    ("duration, semver", [90, 1.1], "expected a string"),
+    ("semver", ["", "latest", "v", "V1", "1.", "1.2.3.4", "1.02.3", "1.2.3-", "1.2.3-01", "1.2.3-a..b", "1.2.3+", "1.2.3\n",
+                "1.2.3_1", "1.x", "1.2.3-é"], "is not a version"),
+    ('in_cidr("::/0")', ["", "/", "/8", "None", "10.0.0.1/", "10.0.0.0/255.0.0.0", "fe80::1%eth0", "[::1]", " 10.0.0.1"],
+     "is not an IP address"),
+    ('in_cidr("10.0.0.0/8")', ["010.0.0.1", "10.0.0.01", "10.0.0.0/08"], "remove the leading zeros"),
+    ('overlaps_cidr("10.0.0.0/8")', ["::ffff:10.0.0.1", "::FFFF:a00:1", "0:0:0:0:0:ffff:0:0/96"], "IPv4-mapped"),
+    ('. as $r | "10.0.0.1" | in_cidr("10.0.0.0/8", $r)', ["10.0.0.0/33", ["10/8"]], "is not an IP address"),
+    *((helper, [None], "the value is missing") for helper in ["duration", "semver", 'in_cidr("::/0")']),
+    ("selected_by({})", [ref("v1", "Pod", "web"), "app=web", {"tier": 1}], "must be a mapping of strings"),
     ('changed("spec.replicas")', [{}], "Invalid path expression"),
 ])
 def test_a_helper_fails_loudly_on_what_it_cannot_judge(evaluate, expression, values, cause):
@@ -91,3 +92,30 @@ def test_containers_and_images_leave_nothing_out(evaluate):
     spec = {"containers": [{"name": "a", "image": "1"}], "initContainers": [{"name": "b", "image": "2"}],
             "ephemeralContainers": [{"name": "c", "image": "3"}], "volumes": [{"image": {"reference": "4"}}, {}]}
     assert evaluate("containers.name, images", [ref("v1", "Pod", spec=spec)]) == [list("abc1234")]
+
+
+def test_cidr_helpers_take_lists_and_several_ranges(evaluate):
+    results = evaluate('in_cidr(["10.0.0.0/9", "10.128.0.0/9"]), overlaps_cidr("fd00::/8", "10.1.0.0/16"), in_cidr([])',
+                       ["10.200.0.1", "10.0.0.0/8", "fd12::1"])
+    assert results == [[True, False, False], [False, True, False], [False, True, False]]
+
+
+def test_a_null_selector_selects_nothing_and_an_empty_one_everything(evaluate):
+    expression = 'selected_by(null), selected_by({}), selected_by(empty), selected_by([null, {matchLabels: {app: ""}}])'
+    assert evaluate(expression, [None, {"app": None}]) == [[False, True, False, False], [False, True, False, True]]
+
+
+def test_a_malformed_selector_is_an_error_even_where_another_part_decides(evaluate):
+    def with_expression(**fields):
+        return {"matchLabels": {"app": "other"}, "matchExpressions": [{"key": "app", **fields}]}
+
+    causes = [({"app": "web"}, "{matchLabels: .spec.selector}"), ("app=web", "a selector has only"),
+              ({"matchExpressions": {}}, "a selector has only"), ({"matchLabels": {"app": 1}}, "mapping of strings"),
+              (with_expression(operator="in", values=["web"]), "is not an operator"),
+              (with_expression(operator="NotIn"), "needs values"),
+              (with_expression(operator="Exists", values=["web"]), "takes no values"),
+              (with_expression(operator="In", values="web"), "is not an expression"),
+              (with_expression(operator="Exists", value="web"), "is not an expression")]
+    results = evaluate('. as $selector | {app: "web"} | selected_by({}, $selector)', [selector for selector, _ in causes])
+    for (selector, cause), result in zip(causes, results, strict=True):
+        assert cause in result, selector
