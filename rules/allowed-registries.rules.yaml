@@ -16,17 +16,10 @@ spec:
       [$params.registries | _expanded] as $sources
       | images | select(image as $image | any($sources[]; . as $source | $image | comes_from($source)) | not);
   require:
-    - group: ""
-      kind: Pod
-      validation: &checks
+    - selects: workloads
+      validation:
         - name: image-registry
           jq: '[foreign_images] == []'
           messageJq: >-
             "Image \(_listed(foreign_images)) is not from an allowed registry. Use an image from
             \(_listed($params.registries | _expanded))."
-    - {group: "", kind: PodTemplate, validation: *checks}
-    - {group: "", kind: ReplicationController, validation: *checks}
-    - {group: apps, kind: Deployment, validation: *checks}
-    - {group: apps, kind: "*Set", validation: *checks}
-    - {group: batch, kind: "*Job", validation: *checks}
-    - {group: argoproj.io, kind: Rollout, validation: *checks}

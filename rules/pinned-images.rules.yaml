@@ -11,17 +11,10 @@ spec:
     def unpinned_images:
       images | select(image | .digest == null and ($params.requireDigest or (.tag | glob($params.floatingTags))));
   require:
-    - group: ""
-      kind: Pod
-      validation: &checks
+    - selects: workloads
+      validation:
         - name: image-pinned
           jq: '[unpinned_images] == []'
           messageJq: >-
             "Pin image \(_listed(unpinned_images)) to
             \(if $params.requireDigest then "a digest" else "a version tag or a digest" end)."
-    - {group: "", kind: PodTemplate, validation: *checks}
-    - {group: "", kind: ReplicationController, validation: *checks}
-    - {group: apps, kind: Deployment, validation: *checks}
-    - {group: apps, kind: "*Set", validation: *checks}
-    - {group: batch, kind: "*Job", validation: *checks}
-    - {group: argoproj.io, kind: Rollout, validation: *checks}

@@ -27,12 +27,12 @@ spec:
       | select((.livenessProbe, .readinessProbe, .startupProbe, .lifecycle.postStart, .lifecycle.preStop)
                | values | (.httpGet.host, .tcpSocket.host) | . != null and . != "")
       | .name;
-    def apparmor_overrides:
-      contexts(.appArmorProfile | unconfined),
-      (podtemplate | .metadata.annotations | values | . as $annotations
-       | keys[] | select(startswith("container.apparmor.security.beta.kubernetes.io/"))
-       | select($annotations[.] // "" | . != "" and . != "runtime/default" and (startswith("localhost/") | not))
-       | "annotation \(.)");
+    def apparmor_overrides: contexts(.appArmorProfile | unconfined);
+    def apparmor_annotations:
+      podtemplate | .metadata.annotations | values | . as $annotations
+      | keys[] | select(startswith("container.apparmor.security.beta.kubernetes.io/"))
+      | select($annotations[.] // "" | . != "" and . != "runtime/default" and (startswith("localhost/") | not))
+      | "annotation \(.)";
     def selinux_overrides:
       contexts(.seLinuxOptions | . != null and (
         (.user // "") != "" or (.role // "") != ""
@@ -49,9 +49,8 @@ spec:
          "net.ipv4.tcp_syncookies", "net.ipv4.tcp_wmem"]
       | .[];
   require:
-    - group: ""
-      kind: Pod
-      validation: &checks
+    - selects: workloads
+      validation:
         - name: baseline-host-namespaces
           jq: '[host_namespaces] == []'
           messageJq: '"A pod may not share the namespaces of its node. Remove \(_listed(host_namespaces))."'
@@ -76,6 +75,10 @@ spec:
         - name: baseline-apparmor
           jq: '[apparmor_overrides] == []'
           messageJq: '"Use the runtime default or a localhost AppArmor profile in \(_listed(apparmor_overrides))."'
+        # Apart from the fields, because it reads every annotation, and `existingViolations` goes by what a rule reads.
+        - name: baseline-apparmor
+          jq: '[apparmor_annotations] == []'
+          messageJq: '"Use the runtime default or a localhost AppArmor profile in \(_listed(apparmor_annotations))."'
         - name: baseline-selinux
           jq: '[selinux_overrides] == []'
           messageJq: >-
@@ -90,9 +93,3 @@ spec:
         - name: baseline-sysctls
           jq: '[unsafe_sysctls] == []'
           messageJq: '"Remove \(_listed(unsafe_sysctls)) from securityContext.sysctls: only the safe set is allowed."'
-    - {group: "", kind: PodTemplate, validation: *checks}
-    - {group: "", kind: ReplicationController, validation: *checks}
-    - {group: apps, kind: Deployment, validation: *checks}
-    - {group: apps, kind: "*Set", validation: *checks}
-    - {group: batch, kind: "*Job", validation: *checks}
-    - {group: argoproj.io, kind: Rollout, validation: *checks}

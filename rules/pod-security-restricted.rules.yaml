@@ -36,9 +36,8 @@ spec:
       | .name;
     def unmasked_proc: containers | select((.securityContext.procMount // "Default") != "Default") | .name;
   require:
-    - group: ""
-      kind: Pod
-      validation: &checks
+    - selects: workloads
+      validation:
         - name: restricted-volumes
           jq: '[other_volumes] == []'
           messageJq: >-
@@ -66,9 +65,3 @@ spec:
         - name: restricted-proc-mount
           jq: '[unmasked_proc] == []'
           messageJq: '"Remove securityContext.procMount from container \(_listed(unmasked_proc))."'
-    - {group: "", kind: PodTemplate, validation: *checks}
-    - {group: "", kind: ReplicationController, validation: *checks}
-    - {group: apps, kind: Deployment, validation: *checks}
-    - {group: apps, kind: "*Set", validation: *checks}
-    - {group: batch, kind: "*Job", validation: *checks}
-    - {group: argoproj.io, kind: Rollout, validation: *checks}

@@ -20,22 +20,15 @@ spec:
       | "resources.limits.\($resource) in container \(.name)";
     def excessive_limits:
       podspec | ($params.maxLimits | to_entries[]) as {key: $resource, value: $most}
-      | (["the pod", .], (sized_containers | ["container \(.name)", .])) as [$owner, {resources: {limits: $limits}}]
-      | select($limits[$resource] | values | quantity > ($most | quantity))
-      | "resources.limits.\($resource) of \($owner) to \($most) or less";
+      | def excessive: select(.resources.limits[$resource] | values | quantity > ($most | quantity));
+        (excessive | "the pod"), (sized_containers | excessive | "container \(.name)")
+      | "resources.limits.\($resource) of \(.) to \($most) or less";
   require:
-    - group: ""
-      kind: Pod
-      validation: &checks
+    - selects: workloads
+      validation:
         - name: limits-set
           jq: '[missing_limits] == []'
           messageJq: '"Set \(_listed(missing_limits))."'
         - name: limits-within-maximum
           jq: '[excessive_limits] == []'
           messageJq: '"Lower \(_listed(excessive_limits))."'
-    - {group: "", kind: PodTemplate, validation: *checks}
-    - {group: "", kind: ReplicationController, validation: *checks}
-    - {group: apps, kind: Deployment, validation: *checks}
-    - {group: apps, kind: "*Set", validation: *checks}
-    - {group: batch, kind: "*Job", validation: *checks}
-    - {group: argoproj.io, kind: Rollout, validation: *checks}
