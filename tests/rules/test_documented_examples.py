@@ -32,7 +32,8 @@ def test_every_recipe_allows_and_denies_what_it_says(projectgate):
     cases = yaml.safe_load((ROOT / "tests/rules/cookbook_cases.yaml").read_text())
     assert list(cases) == list(recipes())
     suites = [{"apiVersion": API_VERSION, "kind": "PolicyTest", "project": "team-a",
-               "policies": [policy("team-a", spec)], **cases[title]} for title, spec in recipes().items()]
+               **cases[title], "policies": [policy("team-a", spec), *cases[title].get("policies", [])]}
+              for title, spec in recipes().items()]
     projectgate("test", "--strict", "-", stdin=yaml.safe_dump_all(suites), check=True)
 
 
