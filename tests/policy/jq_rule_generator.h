@@ -32,7 +32,8 @@ inline const Forms numbers = {
 inline const Forms tests = {
     "%T", "%T == null", R"("a" != %T)", "%T == %T", "%T < %T", "%T >= 1", "%C and %C", "%C or %C", "(%T | not)",
     R"((%T | type == "object"))", "(%T | has(%K)?)", "(%T | has(%N)?)", "all(%E; %C)", "any(%E; %C)",
-    "(%T | all(%C)?)", "(%T | any(%C)?)", "isempty(%E)", "changed(%P)", "(%T | IN(%E))", "(%T | contains(%E)?)"};
+    "(%T | all(%C)?)", "(%T | any(%C)?)", "isempty(%E)", "changed(%P)", "(%T | IN(%E))", "(%T | contains(%E)?)",
+    "%T == []", "[%E] != []"};
 inline const Forms patterns = {
     "%V", "%V", "%V", "[%D]", "[%D, %D]", "{a: %D}", "{b: %D, c: %D}", R"({"c": %D})", "{(%K): %D}",
     "{a: %D, (%K): %D}", R"x({"\(%K)": %D})x", "{%V}", "{%V: %D}"};
