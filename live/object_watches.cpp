@@ -48,7 +48,8 @@ void ObjectWatches::supply(Snapshot& snapshot, std::chrono::seconds longest_wait
 SourceProblems ObjectWatches::problems() const {
   SourceProblems problems;
   for (const auto& [id, watch] : of_cluster_) {
-    if (std::string problem = watch->objects()->lasting_problem(); !problem.empty()) problems.emplace(id, std::move(problem));
+    if (std::string problem = watch->objects()->lasting_problem(); !problem.empty())
+      problems.emplace(id, std::move(problem));
   }
   return problems;
 }

@@ -57,7 +57,8 @@ void ObjectWatch::run(const kube::Client& client, const std::stop_token& stop) {
   kube::FailureLog failures("look up " + qualified_kind(source_->of.group, source_->of.kind));
   Backoff backoff;
   do {
-    const auto resource = kube::discover(client).and_then([&](const auto& all) { return resource_for(all, source_->of); });
+    const auto resource =
+        kube::discover(client).and_then([&](const auto& all) { return resource_for(all, source_->of); });
     if (stop.stop_requested()) return;
     if (resource) {
       failures.succeeded();
@@ -119,7 +120,8 @@ void ObjectWatch::mark_failed(const kube::ApiError& error) {
   change([&](WatchedObjects& objects) {
     if (objects.failure_.empty()) objects.waited_for_until_ = end_of_lookup_wait();
     objects.failure_ = error.message;
-    if (error.status == 403) objects.failure_ += "; grant projectgate list and watch on it, with the chart's value lookups";
+    if (error.status == 403)
+      objects.failure_ += "; grant projectgate list and watch on it, with the chart's value lookups";
     objects.is_lasting_ = error.status == 403 || error.status == 404;
     objects.was_listed_ = true;
   });
@@ -127,7 +129,8 @@ void ObjectWatch::mark_failed(const kube::ApiError& error) {
 
 // The cause of an object's error may have passed: a lack of workers, or of room.
 bool ObjectWatch::retries_errors() {
-  if (!objects_->table_.any_error() || std::chrono::steady_clock::now() - listed_at_ < error_retry_interval) return false;
+  if (!objects_->table_.any_error() || std::chrono::steady_clock::now() - listed_at_ < error_retry_interval)
+    return false;
   mark_failed(Error{"its objects are being loaded again; try again"});
   return true;
 }

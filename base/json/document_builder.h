@@ -18,6 +18,7 @@ class DocumentBuilder {
   DocumentBuilder(std::string file, ReadOptions options) : file_(std::move(file)), options_(options) {}
 
   bool expects_key() const { return !open_.empty() && open_.back().value.is_object() && !open_.back().key; }
+  bool is_written_for_us() const { return options_.field_lines; }
   std::size_t depth() const { return open_.size(); }
 
   void key(std::string name, int line);

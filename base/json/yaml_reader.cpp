@@ -64,6 +64,9 @@ class YamlEvents : public YAML::EventHandler {
                       "a Unicode line separator in this value ends a line for kubectl, but not for other "
                       "tools; remove it, or put the value in double quotes");
     }
+    if (builder_.is_written_for_us() && text.empty() && tag.size() > 1 && tag.starts_with('!')) {
+      builder_.refuse(line_of(mark), "YAML reads a word that starts with ! as a tag, and its value as empty; quote it");
+    }
     add(typed(text, tag, mark), mark, anchor);
   }
 

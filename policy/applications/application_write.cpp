@@ -11,8 +11,9 @@ namespace {
 std::map<std::string_view, std::string_view> chosen_annotations(const JsonView& application) {
   std::map<std::string_view, std::string_view> chosen;
   for (const auto& [key, value] : application["metadata"]["annotations"].members()) {
-    const bool is_signal = key.starts_with("argocd.argoproj.io/refresh") || key.starts_with("argocd.argoproj.io/hydrate") ||
-                           key == "notified.notifications.argoproj.io" || key == "argocd.argoproj.io/application-set-refresh";
+    const bool is_signal =
+        key.starts_with("argocd.argoproj.io/refresh") || key.starts_with("argocd.argoproj.io/hydrate") ||
+        key == "notified.notifications.argoproj.io" || key == "argocd.argoproj.io/application-set-refresh";
     if (!is_signal) chosen.emplace(key, value.text());
   }
   return chosen;
@@ -36,7 +37,8 @@ bool changes_or_syncs_application(const Request& request) {
   const JsonView& before = request.old_object;
   const JsonView& after = request.object;
   return starts_sync(request) || !is_same_spec(before["spec"], after["spec"]) ||
-         before["metadata"]["labels"] != after["metadata"]["labels"] || chosen_annotations(before) != chosen_annotations(after);
+         before["metadata"]["labels"] != after["metadata"]["labels"] ||
+         chosen_annotations(before) != chosen_annotations(after);
 }
 
 }  // namespace projectgate

@@ -114,8 +114,8 @@ Result<JsonView> ContextReader::read(RuleVariable variable) const {
   }
   if (!candidate.application.is_null() || candidate.app.empty()) return candidate.application;
   const auto [home, name] = split_app_name(candidate.app, snapshot.options.argocd_namespace);
-  return read_one(snapshot.application_objects.get(), in_.sources.applications,
-                  {.namespace_name = home, .name = name}, nullptr);
+  return read_one(snapshot.application_objects.get(), in_.sources.applications, {.namespace_name = home, .name = name},
+                  nullptr);
 }
 
 Result<std::string> ContextReader::read_lookup(const Lookup& lookup) const {
@@ -139,7 +139,8 @@ Result<std::string> ContextReader::read_lookup(const Lookup& lookup) const {
 }
 
 Result<void> ContextReader::provide(RuleVariable variable, const Rule& rule) {
-  if (variable == RuleVariable::cluster) TRY(expect_known_halves(rule, cluster_of(in_.candidate, in_.snapshot.options)));
+  if (variable == RuleVariable::cluster)
+    TRY(expect_known_halves(rule, cluster_of(in_.candidate, in_.snapshot.options)));
   if (!values_.contains(variable)) values_.emplace(variable, read(variable));
   const Result<JsonView>& value = values_.at(variable);
   if (!value) return fail("${} is not to be had: {}", rule_variable_names[index_of(variable)], value.error().message);

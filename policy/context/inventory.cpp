@@ -7,7 +7,8 @@ Result<const ObjectTable*> ListedInventory::table(const SharedSource& source) co
   const auto [found, is_new] = listed_.try_emplace(source->id, Listed{source, {}});
   Result<ObjectTable>& table = found->second.table;
   if (is_new) {
-    const auto listed = lister_(source->of, [&](const JsonView& each) { table->put(keep_object(each, *source, *engine_)); });
+    const auto listed =
+        lister_(source->of, [&](const JsonView& each) { table->put(keep_object(each, *source, *engine_)); });
     if (!listed) table = tl::unexpected(listed.error());
   }
   if (!table) return tl::unexpected(table.error());

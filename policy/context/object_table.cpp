@@ -14,7 +14,8 @@ std::size_t memory_of(const KeptObject& object) {
 
 // Appends the objects from `first` on, for as long as `matches` says so of their place in the index.
 void take_while(const auto& index, const auto& first, const auto& matches, KeptObjects& found) {
-  for (auto at = index.lower_bound(first); at != index.end() && matches(at->first) && found.size() <= ObjectTable::most_found; ++at) {
+  for (auto at = index.lower_bound(first);
+       at != index.end() && matches(at->first) && found.size() <= ObjectTable::most_found; ++at) {
     found.push_back(at->second);
   }
 }
@@ -23,7 +24,8 @@ void take_while(const auto& index, const auto& first, const auto& matches, KeptO
 
 Result<std::vector<std::string>> keys_of(const Request& request, const Rule& key, RuleEngine& engine,
                                          const JqBudget& budget) {
-  const RuleResult result = engine.run(request, {.chains = {{{key.get()}}}, .want_values = true, .budget = budget}).at(0);
+  const RuleResult result =
+      engine.run(request, {.chains = {{{key.get()}}}, .want_values = true, .budget = budget}).at(0);
   if (result.kind != RuleResult::Kind::values) return fail("{}", result.text);
   std::vector<std::string> keys;
   const JsonView outputs = TRY(JsonView::parse(result.text));

@@ -20,7 +20,8 @@ bool manages_old_object(const Request& request, const Candidate& candidate, cons
   }
   // A command that is told the project need not be given its Applications.
   const auto [namespace_name, name] = split_app_name(candidate.app, home);
-  return candidate.evidence == Evidence::none && (name.empty() || instance == instance_name(namespace_name, name, home));
+  return candidate.evidence == Evidence::none &&
+         (name.empty() || instance == instance_name(namespace_name, name, home));
 }
 
 // A restart, and every apply, changes these. No rule that reads all annotations is after them.
@@ -40,7 +41,9 @@ bool same_where_read(const FieldSelection& read, std::string_view key, const Jso
            });
   }
   const bool may_be_absent = key == "metadata" || key == "annotations" || key == "labels";
-  const auto is_mapping = [&](const JsonView& value) { return value.is_object() || (may_be_absent && value.is_null()); };
+  const auto is_mapping = [&](const JsonView& value) {
+    return value.is_object() || (may_be_absent && value.is_null());
+  };
   if (!is_mapping(before) || !is_mapping(after)) return before == after;
 
   std::map<std::string_view, std::pair<JsonView, JsonView>> values;
@@ -72,7 +75,8 @@ struct Objection {
 
   void add(const EntryTrace& trace, EntryTrace::Step& step, const Request& request) {
     steps.push_back(&step);
-    is_possible = is_possible && applies_to(*trace.entry, Operation::create) && has_same_input(step.validation->rule, request);
+    is_possible =
+        is_possible && applies_to(*trace.entry, Operation::create) && has_same_input(step.validation->rule, request);
   }
 };
 

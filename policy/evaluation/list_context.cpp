@@ -6,12 +6,14 @@
 
 namespace projectgate {
 
-void provide_context(const Request& request, std::span<ListUse> uses, const Snapshot& snapshot, const JqBudget& budget) {
+void provide_context(const Request& request, std::span<ListUse> uses, const Snapshot& snapshot,
+                     const JqBudget& budget) {
   using Owner = std::pair<const Candidate*, const Policy*>;
   std::map<Owner, ContextReader> readers;
   const auto reader_for = [&](const ListUse& use) -> ContextReader& {
     const auto lookups = use.policy != nullptr ? std::span(use.policy->lookups) : std::span<const Lookup>();
-    const ContextReader::Inputs inputs{request, *use.candidate, snapshot, snapshot.projects->context_sources(), lookups, budget};
+    const ContextReader::Inputs inputs{request, *use.candidate, snapshot, snapshot.projects->context_sources(),
+                                       lookups, budget};
     return readers.try_emplace({use.candidate, use.policy}, inputs).first->second;
   };
   for (ListUse& use : uses) {

@@ -26,11 +26,13 @@ Lookup read_lookup(const Field& field) {
     field["name"].report("invalid-field", "rules read it as $lookups.NAME, so use only letters, digits and _");
   }
   if (lookup.of == GroupKind{"", "Secret"}) {
-    field["kind"].report("invalid-field", "Secrets cannot be looked up, since a rule could reveal them; remove the lookup");
+    field["kind"].report("invalid-field",
+                         "Secrets cannot be looked up, since a rule could reveal them; remove the lookup");
   }
   const std::string scope = field["scope"].text("namespace");
   lookup.cluster_wide = scope == "cluster";
-  if (scope != "cluster" && scope != "namespace") field["scope"].report("invalid-field", "must be namespace or cluster");
+  if (scope != "cluster" && scope != "namespace")
+    field["scope"].report("invalid-field", "must be namespace or cluster");
   if (field["key"].is_written() && lookup.key_jq.empty()) {
     field["key"].report("invalid-field", "is empty; give a jq expression, or remove it to get every object");
   }

@@ -24,7 +24,8 @@ std::vector<LabelRequirement> read_label_selector(const Field& field) {
   }
   for (const Field& item : field["matchExpressions"].items()) {
     if (!item.expect_keys(label_expression_keys)) continue;
-    LabelRequirement term{item["key"].required("name the label").text(), item["operator"].text(), item["values"].texts()};
+    LabelRequirement term{item["key"].required("name the label").text(), item["operator"].text(),
+                          item["values"].texts()};
     if (is_valid_requirement(term)) {
       terms.push_back(std::move(term));
     } else {

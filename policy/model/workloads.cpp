@@ -41,9 +41,15 @@ std::string_view pod_helpers() {
 }  // namespace
 
 const std::vector<GroupKind>& builtin_workloads() {
-  static const std::vector<GroupKind> kinds = {{"", "Pod"},           {"", "PodTemplate"},     {"", "ReplicationController"},
-                                               {"apps", "Deployment"}, {"apps", "StatefulSet"}, {"apps", "DaemonSet"},
-                                               {"apps", "ReplicaSet"}, {"batch", "Job"},        {"batch", "CronJob"},
+  static const std::vector<GroupKind> kinds = {{"", "Pod"},
+                                               {"", "PodTemplate"},
+                                               {"", "ReplicationController"},
+                                               {"apps", "Deployment"},
+                                               {"apps", "StatefulSet"},
+                                               {"apps", "DaemonSet"},
+                                               {"apps", "ReplicaSet"},
+                                               {"batch", "Job"},
+                                               {"batch", "CronJob"},
                                                {"argoproj.io", "Rollout"}};
   return kinds;
 }

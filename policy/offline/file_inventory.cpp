@@ -41,17 +41,19 @@ std::vector<Problem> unknown_lookups(const Snapshot& snapshot, std::string_view 
     if (governed != nullptr && !contains(governed->policies, &policy)) continue;
     for (const Lookup& lookup : policy.lookups) {
       if (scopes.is_namespaced(lookup.of.group, lookup.of.kind)) continue;
-      problems.push_back({"unknown-kind",
-                          fmt::format("{}.kind: the kind {} of the group {} is unknown; correct it, or add its CRD to the "
-                                      "policy files or the inventory",
-                                      lookup.field, lookup.of.kind, json_quoted(lookup.of.group)),
-                          lookup.where});
+      problems.push_back(
+          {"unknown-kind",
+           fmt::format("{}.kind: the kind {} of the group {} is unknown; correct it, or add its CRD to the "
+                       "policy files or the inventory",
+                       lookup.field, lookup.of.kind, json_quoted(lookup.of.group)),
+           lookup.where});
     }
   }
   return problems;
 }
 
-std::shared_ptr<const Overlay> use_inventory(std::vector<JsonView> objects, std::span<Request> requests, Snapshot& snapshot) {
+std::shared_ptr<const Overlay> use_inventory(std::vector<JsonView> objects, std::span<Request> requests,
+                                             Snapshot& snapshot) {
   std::vector<JsonView> written;
   for (const Request& request : requests) {
     const JsonView& object = request.object;

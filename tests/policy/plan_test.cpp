@@ -42,11 +42,15 @@ struct Judged {
 void check_plans(const std::string& entries, const std::vector<Judged>& cases, Texts documents = {}) {
   documents.push_back(
       "{apiVersion: projectgate.dev/v1alpha1, kind: ProjectPolicy, metadata: {name: team-a, namespace: argocd}, "
-      "spec: {require: [" +
+      "spec: {lookups: [{name: maps, group: '', kind: ConfigMap}], require: [" +
       entries + "]}}");
-  const Snapshot snapshot = snapshot_with(documents);
+  Snapshot snapshot = snapshot_with(documents);
   for (const Judged& each : cases) {
     INFO(each.name);
+    std::vector<JsonView> cluster;
+    cluster.reserve(each.live.size());
+    for (const std::string& text : each.live) cluster.push_back(view_of(text));
+    snapshot.inventory = inventory_of(cluster, snapshot.projects->shared_engine());
     const std::string app =
         App{.name = "a", .project = "team-a", .sync = "revision: r1, " + each.sync, .spec = each.spec};
     const Application application = read_starting_application(view_of(app));
@@ -67,6 +71,26 @@ std::string requiring(const std::string& jq, const std::string& fields = "") {
 }
 
 // clang-format off
+TEST_CASE("a plan's lookups hold the cluster as it will be") {
+  const std::string web = config_map("web");
+  const std::string budget = config_map("budget");
+  const std::string rule = requiring(R"(any($lookups.maps[]; .metadata.name == "budget"))", "name: web");
+  check_plans(rule, {
+      {"what is neither there nor planned is missing", {web}, "web"},
+      {"what is planned counts", {web, budget}, ""},
+      {"so does what is there", {web}, "", "", {budget}},
+      {"unless it is pruned", {web}, "web", "prune: true", {budget}},
+      {"a hook does not count", {web, config_map("budget", "argocd.argoproj.io/hook: PreSync")}, "web"},
+      {"nor what the sync does not select", {web, budget}, "web", "resources: [{kind: ConfigMap, name: web}]"},
+      {"another cluster's objects wait for the write", {web}, "", "", {}, "destination: {name: prod, namespace: shared}"}});
+}
+
+TEST_CASE("a plan knows the half of another cluster that the Application names") {
+  const std::string on_prod = "destination: {name: prod, namespace: shared}";
+  check_plans(requiring(R"($cluster.name != "prod")"), {{"by name", {config_map("a")}, "a", "", {}, on_prod}});
+  check_plans(requiring(R"($cluster.server == "x")"), {{"by server", {config_map("a")}, "", "", {}, on_prod}});
+}
+
 TEST_CASE("a plan holds what Argo CD would write, and nothing else") {
   const Texts hooks = {
       config_map("after", "argocd.argoproj.io/hook: SyncFail"), config_map("helm", "helm.sh/hook: 'test, pre-upgrade'"),
