@@ -12,7 +12,7 @@ include(cmake/jq.cmake)
 include(cmake/targets.cmake)
 
 # In dependency order: a folder may link only those before it.
-set(PROJECTGATE_LIBRARIES base policy https kube certs live plans lua secrets lint suite audit diff doctor webhook)
+set(PROJECTGATE_LIBRARIES base policy https kube certs live plans lua secrets lint suite audit suggest diff doctor webhook)
 foreach(folder ${PROJECTGATE_LIBRARIES} cli tests bench fuzz)
   add_subdirectory(${folder})
 endforeach()

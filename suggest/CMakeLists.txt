@@ -1,0 +1,1 @@
+projectgate_library(suggest PUBLIC policy kube PRIVATE audit lint live)
