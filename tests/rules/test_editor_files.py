@@ -45,9 +45,28 @@ def test_the_schemas_accept_the_projects_own_files():
 def test_the_schemas_refuse_typos():
     assert is_valid(yaml.safe_load(SUITE))
     assert not is_valid(yaml.safe_load(SUITE.replace("object:", "objects:")))
+    assert is_valid(yaml.safe_load(SUITE + "inventory: [cluster.yaml, {}]\nserverName: prod\nasApplication: true"))
+    assert not is_valid(yaml.safe_load(SUITE.replace("expect:", "asApplication: always, expect:")))
     assert not is_valid(yaml.safe_load(SUITE.replace("deny", "denied")))
     for spec in [{"use": ["pod-security"]}, {"require": [{"kind": "Pod", "validation": [{"jg": "true"}]}]}]:
         assert not is_valid(ref("projectgate.dev/v1alpha1", "ProjectPolicy", "a", spec=spec))
+
+
+@pytest.mark.parametrize("spec, valid", [
+    ({"use": ["pinned-images", {"name": "unique-hosts", "mode": "warn"}]}, True),
+    ({"use": [{"name": "unique-host"}]}, False),
+    ({"use": [{"mode": "warn"}]}, False),
+    ({"namespaceResourceWhitelist": [{"selects": "workloads", "operations": ["*"]}]}, True),
+    ({"namespaceResourceWhitelist": [{"selects": "workloads", "kind": "Pod"}]}, False),
+    ({"lookups": [{"name": "a_1", "group": "", "kind": "Service", "scope": "cluster", "key": ".spec.type"}]}, True),
+    ({"lookups": [{"name": "a-1", "group": "", "kind": "Service"}]}, False),
+    ({"workloads": [{"group": "example.com", "kind": "Function"}]}, False),
+    ({"projectSelector": {"matchLabel": {"tier": "prod"}}}, False),
+])
+def test_the_schema_and_the_program_agree(projectgate, spec, valid):
+    policy = project_policy("a", **spec)
+    assert is_valid(policy) == valid
+    assert projectgate("lint", "-p", "-", stdin=yaml.safe_dump(policy)).returncode == (0 if valid else 1)
 
 
 @pytest.mark.parametrize("preflight, valid", [(False, True), ("false", False)])
