@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kube/failure_log.h"
+#include "policy/model/policy_notices.h"
 
 namespace projectgate::live {
 namespace {
@@ -34,6 +35,7 @@ struct PolicyState {
   const Policy& policy;
   const std::vector<std::string>& projects;
   std::vector<std::string> missing_objects;
+  std::vector<Notice> notices;
 
   // The reason and the message of the condition Ready.
   std::pair<std::string, std::string> readiness() const {
@@ -43,25 +45,54 @@ struct PolicyState {
   }
 };
 
-Json status_of(const PolicyState& state, const Json& object) {
-  const Json& generation = value_at(object, {"metadata", "generation"});
-  const std::vector<std::string>& projects = state.projects;
+struct StatusCondition {
+  std::string type;
+  bool holds = true;
+  std::string reason;
+  std::string message;
+};
+
+std::string reason_for(Notice::Kind kind) {
+  constexpr std::array reasons = {"NoneLeft", "NoProjectMatches", "ExpiresSoon", "Expired"};
+  return reasons.at(static_cast<std::size_t>(kind));
+}
+
+// Ready, and then the others only while they hold.
+std::vector<StatusCondition> conditions_of(const PolicyState& state) {
   const auto [reason, message] = state.readiness();
-  Json condition = {{"type", "Ready"},
-                    {"status", reason == "Compiled" ? "True" : "False"},
-                    {"reason", reason},
-                    {"message", shortened(message, longest_condition_message)},
-                    {"observedGeneration", generation},
-                    {"lastTransitionTime", format_timestamp(std::chrono::system_clock::now())}};
-  for (const Json& old : items_at(object, {"status", "conditions"})) {
-    if (text_at(old, {"type"}) == "Ready" && value_at(old, {"status"}) == condition["status"]) {
-      condition["lastTransitionTime"] = text_at(old, {"lastTransitionTime"});
+  std::vector<StatusCondition> conditions = {{"Ready", reason == "Compiled", reason, message}};
+  for (const Notice& notice : state.notices) {
+    const char* const type = notice.kind == Notice::Kind::no_projects ? "NoProjects" : "ExceptionWarning";
+    if (conditions.back().type == type) {
+      conditions.back().message += ". " + notice.message;
+    } else {
+      conditions.push_back({.type = type, .reason = reason_for(notice.kind), .message = notice.message});
     }
   }
+  return conditions;
+}
+
+Json status_of(const PolicyState& state, const Json& object) {
+  const Json& generation = value_at(object, {"metadata", "generation"});
+  Json conditions = Json::array();
+  for (const StatusCondition& each : conditions_of(state)) {
+    Json condition = {{"type", each.type},
+                      {"status", each.holds ? "True" : "False"},
+                      {"reason", each.reason},
+                      {"message", shortened(each.message, longest_condition_message)},
+                      {"observedGeneration", generation},
+                      {"lastTransitionTime", format_timestamp(std::chrono::system_clock::now())}};
+    for (const Json& old : items_at(object, {"status", "conditions"})) {
+      if (text_at(old, {"type"}) == each.type && value_at(old, {"status"}) == condition["status"]) {
+        condition["lastTransitionTime"] = text_at(old, {"lastTransitionTime"});
+      }
+    }
+    conditions.push_back(std::move(condition));
+  }
   return {{"observedGeneration", generation},
-          {"projects", projects},
-          {"projectCount", projects.size()},
-          {"conditions", Json::array({condition})}};
+          {"projects", state.projects},
+          {"projectCount", state.projects.size()},
+          {"conditions", std::move(conditions)}};
 }
 
 kube::ApiResult<void> write_status(const kube::Client& client, const PolicyState& state, const Json& object) {
@@ -77,11 +108,9 @@ kube::ApiResult<void> write_status(const kube::Client& client, const PolicyState
 }
 
 kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIndex& index,
-                                     const std::vector<Document>& objects, const SourceProblems& problems) {
-  std::map<const Policy*, std::vector<std::string>> covered;
-  for (const auto& [name, governed] : index.projects()) {
-    for (const Policy* policy : governed.policies) covered[policy].push_back(name);
-  }
+                                     const std::vector<Document>& objects, const SourceProblems& problems,
+                                     Timestamp now) {
+  const auto covered = projects_by_policy(index);
   std::map<std::string, const Json*> by_name;
   for (const Document& object : objects) by_name[name_in(object.value())] = &object.value();
 
@@ -89,12 +118,22 @@ kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIn
   for (const Policy& policy : index.policies()) {
     const auto object = by_name.find(policy.name);
     if (object == by_name.end()) continue;
-    auto written =
-        write_status(client, {policy, covered[&policy], missing_objects(policy, index, problems)}, *object->second);
+    const std::vector<std::string>& projects = covered.at(&policy);
+    const PolicyState state{policy, projects, missing_objects(policy, index, problems),
+                            notices_of(policy, projects, now)};
+    auto written = write_status(client, state, *object->second);
     if (!written && written.error().status == 0) return written;  // the server is away
     if (outcome) outcome = std::move(written);
   }
   return outcome;
+}
+
+// When the date alone will change a status.
+Timestamp next_change_of_statuses(const ProjectIndex& index, Timestamp now) {
+  Timestamp next = Timestamp::max();
+  for (const Policy& policy : index.policies())
+    next = std::min(next, next_change_of_notices(policy, now).value_or(next));
+  return next;
 }
 
 }  // namespace
@@ -113,19 +152,24 @@ void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, std::
 void PolicyStatusWriter::run(const kube::Client& client, const std::stop_token& stop) {
   kube::FailureLog failures("write the status of ProjectPolicies");
   Backoff backoff;
+  std::shared_ptr<const Report> report;
+  Timestamp due = Timestamp::max();
   while (wakeup_.wait(status_poll, stop)) {
+    const Timestamp now = std::chrono::system_clock::now();
     std::unique_lock lock(mutex_);
-    if (!latest_ || !is_leader_()) continue;
-    auto report = std::exchange(latest_, nullptr);
+    if (latest_) {
+      report = std::exchange(latest_, nullptr);
+      due = Timestamp::min();
+    }
     lock.unlock();
-    const auto written = write_statuses(client, *report->index, report->policies, report->source_problems);
+    if (now < due || !is_leader_()) continue;
+    const auto written = write_statuses(client, *report->index, report->policies, report->source_problems, now);
     if (written) {
       failures.succeeded();
       backoff.reset();
+      due = next_change_of_statuses(*report->index, now);
     } else if (backoff.pause(stop)) {
       failures.failed(written.error());
-      lock.lock();
-      if (!latest_) latest_ = std::move(report);
     }
   }
 }

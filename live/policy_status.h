@@ -14,7 +14,8 @@
 
 namespace projectgate::live {
 
-// Writes into each ProjectPolicy's status whether it can be used and which projects it covers, on a thread of its own.
+// Writes into each ProjectPolicy's status whether it can be used, which projects it covers and which of its exceptions
+// need a look, on a thread of its own.
 class PolicyStatusWriter {
  public:
   PolicyStatusWriter(const kube::Client& client, std::function<bool()> is_leader);

@@ -233,9 +233,9 @@ spec:
                 projectCount: {type: integer}
                 conditions:
                   description: >-
-                    Ready says whether the policy compiled and its lookups loaded. CoversProjects says whether it
-                    covers any AppProject. ExceptionsCurrent is False if an exception matches no project, has
-                    expired, or expires within two weeks.
+                    Ready says whether the policy compiled and its lookups loaded. NoProjects is there while a selector
+                    or an exclusion leaves no AppProject. ExceptionWarning is there while an exception matches no
+                    project, has expired, or expires within two weeks.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
