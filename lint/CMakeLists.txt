@@ -1,2 +1,2 @@
 projectgate_library(lint PUBLIC policy)
-projectgate_embed(lint builtin_schemas lint/schemas/builtin_schemas.txt)
+projectgate_embed(lint builtin_schemas lint/schemas/*.txt)

@@ -12,9 +12,11 @@ namespace projectgate::lint {
 enum class Severity : std::uint8_t {
   error,    // the rule cannot work
   warning,  // it may not do what it seems to
+  note,     // it rests on the date or on which projects are at hand, so it never decides the exit code
 };
 
 constexpr std::string_view name_of(Severity severity) {
+  if (severity == Severity::note) return "note";
   return severity == Severity::error ? "error" : "warning";
 }
 

@@ -13,7 +13,7 @@ std::vector<std::string> values_read(const Validation& validation, const EntryTr
                                      RuleEngine& engine);
 
 // An entry that selects nothing is the commonest mistake. For one that names the request's kind, in any letter case,
-// but does not select it, this says why; for any other it is "".
+// or is for workloads and meets a pod template, but does not select it, this says why; for any other it is "".
 std::string near_miss(const Entry& entry, const Request& request);
 
 }  // namespace projectgate::lint

@@ -88,9 +88,11 @@ Result<Exit> run_lint(const LintFlags& flags) {
     print_warning("-p names no AppProject and no ProjectPolicy, so there is nothing to check");
   }
 
-  const auto problems = lint::lint_snapshot(snapshot, schemas);
+  const auto problems = lint::lint_snapshot(snapshot, documents, schemas);
   (flags.output == "json" ? print_problems_as_json : print_problems)(problems);
-  const auto fails = [&](const auto& problem) { return flags.strict || problem.severity == lint::Severity::error; };
+  const auto fails = [&](const auto& problem) {
+    return problem.severity == lint::Severity::error || (flags.strict && problem.severity == lint::Severity::warning);
+  };
   return std::ranges::any_of(problems, fails) ? Exit::failure : Exit::success;
 }
 

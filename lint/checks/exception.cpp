@@ -1,4 +1,3 @@
-
 #include "base/text.h"
 #include "lint/checks/checks.h"
 
@@ -18,13 +17,7 @@ std::vector<std::string_view> rule_names(const Policy& policy) {
 
 }  // namespace
 
-void check_exception(const Exception& exception, const Policy& policy, Timestamp now, const Reporter& report) {
-  if (exception.expires && now >= *exception.expires) {
-    report.add(Severity::warning, "expired-exception",
-               "the exception from {} expired at {}, so the rule applies again; remove it; to allow its objects again, "
-               "set a later `expires`",
-               json_quoted(exception.rule), format_timestamp(*exception.expires));
-  }
+void check_exception(const Exception& exception, const Policy& policy, const Reporter& report) {
   // A policy that could not be read in full may be missing the rule for that reason.
   const auto names = rule_names(policy);
   if (!policy.problems.empty() || contains(names, exception.rule)) return;

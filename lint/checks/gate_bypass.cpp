@@ -46,11 +46,14 @@ struct Target {
 };
 
 // A pod may run under any ServiceAccount of its namespace, and a RoleBinding or a Secret can give as much.
-std::vector<Target> with_powerful_kinds(std::vector<Target> targets) {
+std::vector<Target> with_powerful_kinds(const Surroundings& surroundings, std::vector<Target> targets) {
   for (const char* kind : {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}) targets.push_back({"apps", kind});
   for (const char* kind : {"Job", "CronJob"}) targets.push_back({"batch", kind});
   for (const char* kind : {"Pod", "Secret"}) targets.push_back({"", kind});
   targets.push_back({"rbac.authorization.k8s.io", "RoleBinding"});
+  for (const Policy* policy : surroundings.policies) {
+    for (const GroupKind& each : policy->workloads) targets.push_back({each.group.c_str(), each.kind.c_str()});
+  }
   return targets;
 }
 
@@ -93,13 +96,14 @@ void check_gate_bypass(const Project& project, const Surroundings& surroundings,
                    {"admissionregistration.k8s.io", "MutatingWebhookConfiguration", "projectgate"}},
                   "", project, nullptr),
        "", "add {group: admissionregistration.k8s.io, kind: \"*\"} to the AppProject's clusterResourceBlacklist");
-  warn(open_kinds(with_powerful_kinds({{"", "Service", "projectgate"}}), surroundings.own_namespace, project, nullptr),
+  warn(open_kinds(with_powerful_kinds(surroundings, {{"", "Service", "projectgate"}}), surroundings.own_namespace,
+                  project, nullptr),
        " in projectgate's namespace", how_to_exclude(project, surroundings.own_namespace));
-  warn(open_kinds(with_powerful_kinds({{"projectgate.dev", "ProjectPolicy", project.name.c_str()},
-                                       {"argoproj.io", "AppProject", project.name.c_str()},
-                                       {"argoproj.io", "Application", project.name.c_str()},
-                                       {"argoproj.io", "ApplicationSet", project.name.c_str()},
-                                       {"", "ConfigMap", "argocd-cm"}}),
+  warn(open_kinds(with_powerful_kinds(surroundings, {{"projectgate.dev", "ProjectPolicy", project.name.c_str()},
+                                                     {"argoproj.io", "AppProject", project.name.c_str()},
+                                                     {"argoproj.io", "Application", project.name.c_str()},
+                                                     {"argoproj.io", "ApplicationSet", project.name.c_str()},
+                                                     {"", "ConfigMap", "argocd-cm"}}),
                   surroundings.argocd_namespace, project, &surroundings.policies),
        " in Argo CD's namespace",
        how_to_exclude(project, surroundings.argocd_namespace) + ", or limit what it may write there");

@@ -19,14 +19,22 @@ bool optional_glob_covers(std::string_view wide, std::string_view narrow) {
   return wide.empty() || glob_covers(wide, narrow.empty() ? "*" : narrow);
 }
 
+bool selects_every_kind_of(const Entry& wide, const Entry& narrow) {
+  if (!narrow.workloads.empty()) {
+    return std::ranges::all_of(narrow.workloads,
+                               [&](const GroupKind& each) { return selects_kind(wide, each.group, each.kind); });
+  }
+  if (!wide.workloads.empty()) return selects_kind(wide, narrow.group, narrow.kind);
+  return glob_covers(wide.kind, narrow.kind) && glob_covers(wide.group, narrow.group);
+}
+
 // The first entry without validations that selects all that `narrow` does.
 template <typename Predicate>
 const Entry* blanket_over(const Entry& narrow, const EntryList& entries, Predicate counts) {
   if (!entries) return nullptr;
   const auto found = std::ranges::find_if(*entries, [&](const Entry& wide) {
-    return &wide != &narrow && wide.validations.empty() && glob_covers(wide.kind, narrow.kind) &&
-           glob_covers(wide.group, narrow.group) && optional_glob_covers(wide.name, narrow.name) &&
-           optional_glob_covers(wide.namespace_name, narrow.namespace_name) && counts(wide);
+    return &wide != &narrow && wide.validations.empty() && selects_every_kind_of(wide, narrow) &&
+           selects_every_name_of(wide, narrow) && counts(wide);
   });
   return found == entries->end() ? nullptr : &*found;
 }
@@ -63,6 +71,11 @@ void check_against_blacklist(const Entry& entry, ListKind list, const EntryList&
 }
 
 }  // namespace
+
+bool selects_every_name_of(const Entry& wide, const Entry& narrow) {
+  return optional_glob_covers(wide.name, narrow.name) &&
+         optional_glob_covers(wide.namespace_name, narrow.namespace_name);
+}
 
 void check_shadowed_entry(const Entry& entry, ListKind list, const EntryLists& lists, const Reporter& report) {
   if (is_requirement(list)) return;

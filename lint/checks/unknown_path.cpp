@@ -111,9 +111,28 @@ std::string path_fix(const JqFacts::Access& access, const RuleUnderCheck& rule) 
   return "the fields there are " + shortened(join(names, ", "), 200);
 }
 
-std::string kinds_of(const RuleUnderCheck& rule) {
-  const auto& kinds = rule.selection.kinds;
-  return kinds.size() == 1 ? kinds.front()->kind : "any kind that the entry selects";
+// What an access reads from, and how well its fields are known.
+struct PathSubject {
+  std::string noun;
+  bool is_sure = true;
+  bool is_outline = false;
+  bool may_have_more = false;  // it may rightly read a field that no schema has, but not a misspelt one
+};
+
+PathSubject subject_of(const JqFacts::Access& access, const RuleUnderCheck& rule) {
+  // What is written for many kinds may read a field that this one lacks.
+  const bool is_generic = access.in_definition || rule.facts.asks_type();
+  if (const Variables::Holding* holding = rule.variables.holding_of(access.owner)) {
+    return {.noun = holding->noun, .is_outline = holding->is_outline, .may_have_more = is_generic};
+  }
+  const Selection& selection = rule.selection;
+  const bool is_one = selection.kinds.size() == 1;
+  const bool is_in_custom_pod = selection.has_custom_pods && access.owner.path.starts_with("pod");
+  return {.noun = is_one ? selection.kinds.front()->kind : "any kind that the entry selects",
+          .is_sure = (selection.exhaustive || selection.kinds.empty()) && !is_in_custom_pod,
+          .is_outline = is_one && selection.kinds.front()->is_outline,
+          .may_have_more = is_generic || rule.facts.asks_kind() || is_in_custom_pod ||
+                           (selection.is_partial && access.owner.path.starts_with('.'))};
 }
 
 // A param may be absent on purpose, so only a near miss counts.
@@ -162,20 +181,21 @@ void check_helper_inputs(const RuleUnderCheck& rule, const Reporter& report) {
 
 void check_unknown_path(const RuleUnderCheck& rule, const Reporter& report) {
   if (!rule.facts.asks_type()) check_helper_inputs(rule, report);
-  const bool generic = rule.facts.asks_kind() || rule.facts.asks_type();
   std::set<std::string> reported;
   for (const auto& access : rule.facts.accesses) {
     const Inferred& owner = access.owner;
-    const bool sure = rule.selection.exhaustive || rule.selection.kinds.empty();
-    if (!rule.facts.asks_type() && check_changed_dot(access, rule.facts, sure, report)) continue;
+    const PathSubject subject = subject_of(access, rule);
+    if (!rule.facts.asks_type() && check_changed_dot(access, rule.facts, subject.is_sure, report)) continue;
     if (owner.constant.is_object()) check_param(access, report);
-    if (!lacks_field(owner, access.name)) continue;
-    // What is written for many kinds may rightly read a field that this one lacks, but not a misspelt one.
-    if ((generic || access.in_definition) && closest_word(access.name, field_names(owner)).empty()) continue;
+    // Compiling reports a lookup that is not declared.
+    if (!lacks_field(owner, access.name) || owner.path == "$lookups") continue;
+    const bool is_misspelt = !closest_word(access.name, field_names(owner)).empty();
+    if (subject.may_have_more && !is_misspelt) continue;
+    const bool sure = subject.is_sure && (is_misspelt || !subject.is_outline);
     const std::string path = path_to_field(path_or_dot(owner), access.name);
     if (!reported.insert(path).second) continue;
     report.add(sure ? Severity::error : Severity::warning, "unknown-path", "`{}` does not exist in {}; {}", path,
-               kinds_of(rule), path_fix(access, rule));
+               subject.noun, path_fix(access, rule));
   }
 }
 

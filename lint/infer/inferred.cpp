@@ -43,6 +43,13 @@ const Schema* field_shape(const Schema& shape, std::string_view name) {
   return field == shape.fields.end() ? shape.element : field->second.schema;
 }
 
+// Kubernetes' schemas do not call these required.
+bool is_always_there(const Inferred& owner, std::string_view name) {
+  return name == "spec" || name == "metadata" || name == "template" || name == "jobTemplate" ||
+         (owner.path == "." && (name == "kind" || name == "apiVersion")) ||
+         (owner.path == ".metadata" && (name == "name" || name == "namespace"));
+}
+
 // Each part of `$params` that the value may be.
 std::vector<JsonView> params_in(const Inferred& value) {
   return value.constant.is_null() ? value.samples : std::vector{value.constant};
@@ -95,6 +102,7 @@ Inferred either(const Inferred& one, const Inferred& other) {
     value.element = std::make_shared<const Inferred>(either(element_of(one), element_of(other)));
   }
   value.optional = one.optional || other.optional;
+  value.may_be_absent = one.may_be_absent || other.may_be_absent;
   value.several = one.several || other.several;
   value.filtered = one.filtered || other.filtered;
   return value;
@@ -140,6 +148,7 @@ Inferred field_of(const Inferred& value, std::string_view name) {
     field.optional |= declared == shape->fields.end() ? found->type != Schema::Type::any : declared->second.optional;
   }
   if (field.shapes.empty()) field.shapes = Inferred{}.shapes;
+  field.may_be_absent = value.may_be_absent || (field.optional && !is_always_there(value, name));
   field.constant = value.constant[name];
   if (field.constant.is_string()) add_text(field, field.constant.text());
   for (const JsonView& sample : value.samples) add_sample(field, sample[name]);

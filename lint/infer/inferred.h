@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@ struct Inferred {
   JsonView constant = {};                        // the part of `$params` that it is
   std::vector<JsonView> samples = {};            // if it is an item of a list in `$params`: each that it may be
   bool optional = false;                         // it is a field that an object may lack
+  bool may_be_absent = false;                    // the same goes for it or for a field on the way to it
   bool several = false;                          // there may be more outputs than one
   bool filtered = false;                         // there may be none, on account of `select` or `empty`
   bool assigned = false;                         // it is what `=` gives
@@ -31,6 +33,9 @@ struct Inferred {
   // "`.spec.replicas`", or "the value".
   std::string quoted() const;
 };
+
+// By name, with its `$`.
+using VariableShapes = std::map<std::string, std::vector<const Schema*>>;
 
 Inferred value_of_type(Schema::Type type);
 Inferred array_of(Inferred element);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
+#include "base/embedded.h"
 #include "base/limits.h"
 #include "lint/infer/jq_functions.h"
 #include "policy/jq/names.h"
@@ -92,7 +94,7 @@ class FactGatherer {
       case Kind::iterate:
         return subscripted(node, input, scope);
       case Kind::attempt:
-        return attempt(node, child(0), scope);
+        return attempt(node, input, scope);
       case Kind::call:
         return call(node, input, scope);
       case Kind::pipe:
@@ -120,6 +122,7 @@ class FactGatherer {
 
   Inferred tested(Inferred value) {
     facts_.tests_assignment |= value.assigned;
+    has_tested_ = true;
     return value;
   }
 
@@ -138,6 +141,7 @@ class FactGatherer {
     Inferred value = name == "$oldObject" ? inputs_.object : Inferred{};
     if (text_variables.contains(name)) value = value_of_type(Type::string);
     if (name == "$groups") value.shapes = {&list_of_texts};
+    if (inputs_.variables != nullptr && inputs_.variables->contains(name)) value.shapes = inputs_.variables->at(name);
     if (name == "$params") value.constant = inputs_.params;
     value.path = name;
     return read(std::move(value));
@@ -162,6 +166,7 @@ class FactGatherer {
       return for_each_of(owner, access(owner, node.text, node.children[0].kind == Kind::identity, scope));
     }
     if (node.kind == Kind::iterate) {
+      if (attempted_ != &node && !has_tested_) facts_.bare_iterations.push_back(owner);
       owner.several = true;
       return for_each_of(owner, read(element_of(owner)));
     }
@@ -171,7 +176,10 @@ class FactGatherer {
     return for_each_of(owner, for_each_of(keys, read(std::move(element))));
   }
 
-  Inferred attempt(const JqNode& node, const Inferred& value, Scope scope) {
+  Inferred attempt(const JqNode& node, const Inferred& input, Scope scope) {
+    const JqNode* const outer = std::exchange(attempted_, &node.children.front());
+    const Inferred value = follow(node.children[0], input, scope);
+    attempted_ = outer;
     return node.children.size() == 1 ? value : either(value, follow_on(node.children[1], {}, scope));
   }
 
@@ -217,6 +225,7 @@ class FactGatherer {
       value.filtered = false;
     } else {
       value.optional = right.optional;
+      value.may_be_absent = right.may_be_absent;
       value.filtered = right.filtered;
     }
     return value;
@@ -244,7 +253,8 @@ class FactGatherer {
     }
     if (node.text == "not") tested(input);
     const bool takes_test = node.text == "all" || node.text == "any" || node.text == "select";
-    JqFacts::Call fact{.name = node.text, .input = input, .negated = negated_};
+    JqFacts::Call fact{.name = node.text, .input = input, .negated = negated_, .is_guarded = has_tested_};
+    has_tested_ |= node.text == "values" || node.text == "strings" || node.text == "arrays" || node.text == "objects";
     Inferred result = result_of_call(node.text, node.children.size(), input, [&](std::size_t i, const Inferred& given) {
       Inferred argument = follow_on(node.children[i], given, scope);
       if (i == 0) fact.argument = argument;
@@ -274,6 +284,8 @@ class FactGatherer {
   JqNames<Inferred> names_;
   std::set<const JqNode*> called_;
   std::shared_ptr<const JqFacts::Dot> dot_;
+  const JqNode* attempted_ = nullptr;  // what the nearest `?` follows
+  bool has_tested_ = false;
   bool negated_ = false;
   std::size_t steps_ = 0;
   std::size_t depth_ = 0;
@@ -289,6 +301,14 @@ bool JqFacts::calls_function(std::string_view name) const {
 bool JqFacts::asks_kind() const {
   return std::ranges::any_of(
       reads, [](const Inferred& value) { return value.path == ".kind" || value.path == ".apiVersion"; });
+}
+
+std::optional<JqNode> parse_own_defs(std::string_view defs) {
+  for (const EmbeddedFile& helpers : embedded::jq_helpers()) {
+    const std::size_t at = defs.find(helpers.text);
+    if (at != std::string_view::npos) defs.remove_prefix(at + helpers.text.size());
+  }
+  return parse_jq(defs);
 }
 
 JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,14 +37,16 @@ struct JqFacts {
     Inferred input;
     Inferred argument;  // the first, if it has one
     bool negated;
+    bool is_guarded;  // a test has come before it, which may keep null away
   };
 
   Inferred result;
   std::vector<Access> accesses;
   std::vector<Binary> binaries;
   std::vector<Call> calls;
-  std::vector<Inferred> reads;    // every value that has a path
-  bool tests_assignment = false;  // what `=` gives is taken for true or false
+  std::vector<Inferred> reads;            // every value that has a path
+  std::vector<Inferred> bare_iterations;  // what `[]` is applied to, without a `?` or a test before it
+  bool tests_assignment = false;          // what `=` gives is taken for true or false
 
   bool calls_function(std::string_view name) const;
   // A rule that asks what it has been given may have branches that are meant for something else.
@@ -55,7 +58,12 @@ struct JqInputs {
   Inferred object = {};
   JsonView params = {};
   const JqNode* defs = nullptr;
+  const VariableShapes* variables = nullptr;
 };
+
+// What the user wrote of a policy's defs. With `workloads`, our helpers on pods stand before that. More is known of
+// them by their names than their text would tell.
+std::optional<JqNode> parse_own_defs(std::string_view defs);
 
 // Follows the shapes of values through a rule. A rule too involved to follow gives no facts.
 JqFacts gather_facts(const JqNode& rule, const JqInputs& inputs);

@@ -29,7 +29,7 @@ std::string tolerating_missing_lists(std::string_view path) {
 std::vector<std::string> paths_read(std::string_view jq, std::string_view defs) {
   const auto rule = parse_jq(jq);
   if (!rule) return {};
-  const auto definitions = parse_jq(defs);
+  const auto definitions = parse_own_defs(defs);
   const JqFacts facts = gather_facts(*rule, {.defs = definitions ? &*definitions : nullptr});
 
   // A value that the rule only passes through on its way to another is of no interest.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <span>
 
 #include "base/embedded.h"
@@ -21,12 +22,17 @@ Schema& type_named(BuiltinSchemas& schemas, std::string_view name) {
 }
 
 // GROUP/KIND SCOPE TYPE...
-void read_kind_line(BuiltinSchemas& schemas, Words words) {
+KnownKind read_kind_line(BuiltinSchemas& schemas, Words words) {
   const auto name = split(words[0], '/');
   KnownKind kind{std::string(name[0]), std::string(name[1]), words[1] == "namespaced"};
-  for (const auto type : words.subspan(2)) kind.versions.push_back(&type_named(schemas, type));
-  if (kind.versions.empty()) kind.versions.push_back(&schemas.any_object);
-  schemas.kinds.push_back(std::move(kind));
+  for (const auto type : words.subspan(2)) {
+    const std::string version(split(type, '.')[1]);
+    // A cluster serves the others only if it is told to.
+    const bool is_stable = !has_text(version, "alpha") && !has_text(version, "beta");
+    kind.versions.push_back({version, &type_named(schemas, type), is_stable});
+  }
+  if (kind.versions.empty()) kind.versions.push_back({"", &schemas.any_object});
+  return kind;
 }
 
 // NAME FIELD:TYPE[!]...
@@ -48,12 +54,8 @@ struct LoadedSchemas : BuiltinSchemas {
              {"number", {Type::number}},
              {"string", {Type::string}},
              {"quantity", {Type::quantity}}};
-    for (const auto line : split(embedded::builtin_schemas().front().text, '\n')) {
-      const auto words = split(line, ' ');
-      if (words.size() < 2) continue;
-      if (words[0] == "version") version = words[1];
-      if (words[0] == "kind") read_kind_line(*this, Words(words).subspan(1));
-      if (words[0] == "type") read_type_line(*this, Words(words).subspan(1));
+    for (const EmbeddedFile& file : embedded::builtin_schemas()) {
+      for (const auto line : split(file.text, '\n')) read_line(split(line, ' '));
     }
     any_object = {Type::object,
                   {{"apiVersion", {&types.at("string"), false}},
@@ -61,7 +63,21 @@ struct LoadedSchemas : BuiltinSchemas {
                    {"metadata", {&types.at("meta.v1.ObjectMeta"), false}}},
                   &types.at("any")};
   }
+
+  void read_line(Words words) {
+    if (words.size() < 2) return;
+    if (words[0] == "version") version = words[1];
+    if (words[0] == "kind") kinds.push_back(read_kind_line(*this, words.subspan(1)));
+    if (words[0] == "outline") outlines.emplace_back(read_kind_line(*this, words.subspan(1))).is_outline = true;
+    if (words[0] == "type") read_type_line(*this, words.subspan(1));
+  }
 };
+
+const KnownKind* kind_among(const std::vector<KnownKind>& kinds, std::string_view group, std::string_view kind) {
+  const auto found =
+      std::ranges::find_if(kinds, [&](const KnownKind& each) { return each.kind == kind && each.group == group; });
+  return found != kinds.end() ? &*found : nullptr;
+}
 
 }  // namespace
 
@@ -81,6 +97,22 @@ const Schema& plain_schema(Schema::Type type) {
 const BuiltinSchemas& builtin_schemas() {
   static const LoadedSchemas schemas;
   return schemas;
+}
+
+std::vector<const Schema*> shapes_of(const KnownKind& kind) {
+  std::vector<const Schema*> shapes;
+  shapes.reserve(kind.versions.size());
+  for (const KindVersion& version : kind.versions) shapes.push_back(version.schema);
+  return shapes;
+}
+
+const KnownKind* Schemas::find(std::string_view group, std::string_view kind) const {
+  return kind_among(kinds_, group, kind);
+}
+
+const KnownKind* Schemas::find_or_outline(std::string_view group, std::string_view kind) const {
+  const KnownKind* known = find(group, kind);
+  return known != nullptr ? known : kind_among(builtin_schemas().outlines, group, kind);
 }
 
 }  // namespace projectgate::lint

@@ -96,7 +96,7 @@ KindsByName writable_kinds(const JsonView& paths) {
 }  // namespace
 
 void Schemas::put(KnownKind kind) {
-  if (kind.versions.empty()) kind.versions.push_back(&builtin_schemas().any_object);
+  if (kind.versions.empty()) kind.versions.push_back({"", &builtin_schemas().any_object});
   std::erase_if(kinds_, [&](const KnownKind& known) { return known.kind == kind.kind && known.group == kind.group; });
   kinds_.push_back(std::move(kind));
 }
@@ -108,7 +108,8 @@ void Schemas::add_crd(const JsonView& object) {
   if (kind.group.empty() || kind.kind.empty()) return;
   OpenApiReader reader(nodes_);
   for (const auto& version : spec["versions"].items()) {
-    kind.versions.push_back(reader.read_object(version["schema"]["openAPIV3Schema"]));
+    kind.versions.push_back({std::string(version["name"].text()),
+                             reader.read_object(version["schema"]["openAPIV3Schema"]), version["served"].is_true()});
   }
   put(std::move(kind));
 }
@@ -120,7 +121,8 @@ void Schemas::add_cluster(const JsonView& openapi) {
   for (const auto& [type, definition] : openapi["definitions"].members()) {
     for (const auto& name : definition["x-kubernetes-group-version-kind"].items()) {
       const auto kind = kinds.find({name["group"].text(), name["kind"].text()});
-      if (kind != kinds.end()) kind->second.versions.push_back(reader.read_object(definition));
+      if (kind == kinds.end()) continue;
+      kind->second.versions.push_back({std::string(name["version"].text()), reader.read_object(definition)});
     }
   }
   for (auto& [name, kind] : kinds) put(std::move(kind));

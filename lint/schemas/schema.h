@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/json/json_view.h"
@@ -27,17 +28,28 @@ struct Schema {
 // A value of that type, of which no more is known.
 const Schema& plain_schema(Schema::Type type);
 
+struct KindVersion {
+  std::string name;  // "v1"
+  const Schema* schema;
+  bool is_served = true;
+};
+
 struct KnownKind {
   std::string group;
   std::string kind;
   bool namespaced = true;
-  std::vector<const Schema*> versions = {};
+  std::vector<KindVersion> versions = {};
+  bool is_outline = false;  // the schema is ours, and the release in a cluster may have more fields
 };
+
+// One for each version.
+std::vector<const Schema*> shapes_of(const KnownKind& kind);
 
 // The API of one release of Kubernetes. Read at first use.
 struct BuiltinSchemas {
   std::string version;
   std::vector<KnownKind> kinds;
+  std::vector<KnownKind> outlines;  // of Argo's kinds
   std::map<std::string, Schema, std::less<>> types;
   Schema any_object;  // has apiVersion, kind and metadata, and may have anything else
 };
@@ -55,6 +67,9 @@ class Schemas {
   void add_cluster(const JsonView& openapi);
 
   const std::vector<KnownKind>& kinds() const { return kinds_; }
+  // Null if it is not known.
+  const KnownKind* find(std::string_view group, std::string_view kind) const;
+  const KnownKind* find_or_outline(std::string_view group, std::string_view kind) const;
   bool knows_cluster() const { return knows_cluster_; }
 
  private:

@@ -14,7 +14,9 @@ NAMESPACES = ["team-a", "team-secret", "argocd", "projectgate", "kube-system"]
 
 
 def problems_of(projectgate, documents):
-    return json.loads(projectgate("lint", "-p", "-", "-o", "json", stdin=yaml.safe_dump_all(documents)).stdout)["problems"]
+    """The rules here are on Pods, since the probes are."""
+    result = projectgate("lint", "-p", "-", "-o", "json", stdin=yaml.safe_dump_all(documents))
+    return [problem for problem in json.loads(result.stdout)["problems"] if problem["code"] != "pods-alone"]
 
 
 def on(server, *namespaces):

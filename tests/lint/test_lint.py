@@ -209,7 +209,7 @@ def test_a_malformed_destination_is_named(projectgate):
 
 def test_problems_of_reading_and_compiling_are_gathered_with_the_rest(projectgate):
     problems = problems_of(projectgate, project_policy("typo", requires=[]), project_policy("rules", require=[
-        entry("/Pod", ".metadata.labels.cost-center != null", ".spec.hostNetwrk != true")]))
+        entry("/Service", ".metadata.labels.cost-center != null", ".spec.typ != null")]))
     assert {(problem["code"], problem["severity"]) for problem in problems} == {
         (code, "error") for code in ("unknown-field", "invalid-rule", "hyphen-in-field", "unknown-path")}
 
@@ -250,7 +250,9 @@ def test_schemas_come_from_a_cluster(projectgate, cluster):
     assert_only(problems_of(projectgate, missing, flags=flags), "unknown-kind", "`kind: Widget`")
 
     built_in = project_policy("team-a", require=[entry("/Pod", ".spec.hostNetwrk != true", '.spec.overhead.cpu < "1"')])
-    assert problems_of(projectgate, built_in, flags=flags) == problems_of(projectgate, built_in) != []
+    built_in["spec"]["require"].append(entry("autoscaling/HorizontalPodAutoscaler", ".spec.behavior == null"))
+    problems = problems_of(projectgate, built_in, flags=flags)
+    assert problems == problems_of(projectgate, built_in) and problems[-1]["code"] == "other-version"
 
 
 @pytest.mark.parametrize("arguments, words", [
