@@ -177,7 +177,7 @@ struct WatchedCluster::State {
     if (!index || must_compile_again() || !std::ranges::equal(*documents, compiled, means_the_same)) {
       auto rules = make_snapshot(*documents, options.gate, engine);
       if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
-      object_watches.supply(*rules, index ? later_objects_wait : first_objects_wait, stop);
+      if (options.with_objects) object_watches.supply(*rules, index ? later_objects_wait : first_objects_wait, stop);
       index = rules->projects;
       assembly.set_rules(*rules);
       object_watches.end_unneeded();

@@ -14,6 +14,7 @@ namespace projectgate::live {
 struct WatchedClusterOptions {
   GateOptions gate;
   bool with_applications = true;           // without them, a snapshot's `applications` is empty
+  bool with_objects = true;                // without them, it has no inventory, and nothing is watched for one
   std::optional<kube::Client> gated = {};  // whose objects lookups read, if that is not Argo CD's own cluster
   // Gets each new snapshot, in order, on one of the watching threads. It must be quick.
   std::function<void(std::shared_ptr<const Snapshot>)> on_snapshot = {};
