@@ -21,6 +21,7 @@ Document unlimited_project(const std::string& name, const Location& where) {
   const Json every_kind = {{"group", "*"}, {"kind", "*"}};
   const Json every_destination = {{"server", "*"}, {"namespace", "*"}};
   const Json spec = {{"destinations", Json::array({every_destination})},
+                     {"sourceNamespaces", Json::array({"*"})},
                      {"clusterResourceWhitelist", Json::array({every_kind})}};
   return make_document(
       {{"apiVersion", "argoproj.io/v1alpha1"}, {"kind", "AppProject"}, {"metadata", {{"name", name}}}, {"spec", spec}},
@@ -31,14 +32,33 @@ bool has_project(const Suite& suite) {
   return std::ranges::any_of(suite.policies, is_app_project, &Document::value);
 }
 
+Json patched_object(const Case& test, const Document& original) {
+  Json object = original.value();
+  if (test.patch) object.merge_patch(test.patch->value());
+  return object;
+}
+
+// Those that the case names or, with `asApplication`, that its Applications are in before and after.
+std::set<std::string> projects_named_by(const Case& test) {
+  if (!test.as_application) return {test.project};
+  std::set<std::string> names;
+  for (const Document& object : test.objects) {
+    for (const Json& side : {patched_object(test, object), (test.old ? *test.old : object).value()}) {
+      const std::string project = text_at(side, {"spec", "project"});
+      if (is_application(side)) names.insert(project.empty() ? "default" : project);
+    }
+  }
+  return names;
+}
+
 // A suite without AppProjects tests its ProjectPolicies alone.
 std::vector<Document> policy_documents(const Suite& suite) {
   std::vector<Document> documents = suite.policies;
   if (has_project(suite)) return documents;
   std::set<std::string> names;
   for (const Case& test : suite.cases) {
-    if (!test.project.empty() && names.insert(test.project).second) {
-      documents.push_back(unlimited_project(test.project, test.where));
+    for (const std::string& name : projects_named_by(test)) {
+      if (!name.empty() && names.insert(name).second) documents.push_back(unlimited_project(name, test.where));
     }
   }
   return documents;
@@ -54,6 +74,15 @@ Result<void> check_covers(const Suite& suite, const ProjectIndex& projects) {
 }
 
 Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
+  if (test.as_application) {
+    const std::set<std::string> names = projects_named_by(test);
+    // Otherwise no rule would run, and `expect: allow` would show nothing.
+    if (names.empty() ||
+        std::ranges::any_of(names, [&](const std::string& name) { return index.find(name) != nullptr; })) {
+      return Candidate();
+    }
+    return fail_at(test.where, "the suite's policies hold no AppProject {}", join(names, " or "));
+  }
   std::string project = test.project;
   if (project.empty()) {
     if (index.projects().size() != 1) return fail_at(test.where, "set project, in the case or for the whole suite");
@@ -66,16 +95,10 @@ Result<Candidate> candidate_for(const Case& test, const ProjectIndex& index) {
 // By the namespace that the object gets. One that it names also selects it, even if its kind has none.
 bool is_selected(const Case& test, const Json& object, const RequestBuilder& builder) {
   const std::string written = namespace_in(object).empty() ? test.namespace_name : namespace_in(object);
-  return name_glob_matches(test.selector.kind, kind_in(object)) &&
+  return (!test.as_application || is_application(object)) && name_glob_matches(test.selector.kind, kind_in(object)) &&
          name_glob_matches(test.selector.name, name_in(object)) &&
          (name_glob_matches(test.selector.namespace_name, builder.namespace_of(object)) ||
           name_glob_matches(test.selector.namespace_name, written));
-}
-
-Json patched_object(const Case& test, const Document& original) {
-  Json object = original.value();
-  if (test.patch) object.merge_patch(test.patch->value());
-  return object;
 }
 
 Result<Request> request_for(const Case& test, const Document& original, const Json& object,
@@ -114,7 +137,8 @@ std::string mismatch(const Case& test, const Verdict& verdict) {
 
 Result<CaseResult> run_case(const Case& test, Snapshot snapshot, RequestBuilder builder, Coverage& coverage) {
   Candidate candidate = TRY(candidate_for(test, *snapshot.projects));
-  builder.default_namespace = test.namespace_name;
+  builder.default_namespace =
+      test.as_application && test.namespace_name.empty() ? snapshot.options.argocd_namespace : test.namespace_name;
   builder.actor = complete_actor({test.user}, Role::controller, snapshot.options.argocd_namespace);
   if (test.groups) builder.actor.groups = *test.groups;
 
@@ -131,9 +155,17 @@ Result<CaseResult> run_case(const Case& test, Snapshot snapshot, RequestBuilder 
       requests.push_back(std::move(*beside));
     }
   }
-  candidate.overlay = use_inventory(TRY(read_inventory(test.inventory, builder)), requests, snapshot);
+  std::vector<JsonView> inventory = TRY(read_inventory(test.inventory, builder));
+  for (const Request& request : requests) {
+    // An Application's write has no candidate to hold an overlay.
+    if (test.as_application && request.key().is("argoproj.io", "Application") && !request.object.is_null()) {
+      inventory.push_back(request.object);
+    }
+  }
+  candidate.overlay = use_inventory(std::move(inventory), requests, snapshot);
 
-  const Attribution attribution = attributed_to(candidate);
+  const Attribution attribution =
+      test.as_application ? Attribution{.kind = Attribution::Kind::application} : attributed_to(candidate);
   CaseResult result{test.name, test.where, {}};
   for (const std::size_t index : selected) {
     const Request& request = requests[index];

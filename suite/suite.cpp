@@ -18,8 +18,8 @@ constexpr std::string_view invalid = "invalid-field";
 
 // The keys that a suite may set for all its cases, followed by `others`.
 std::vector<std::string_view> request_keys_and(std::initializer_list<std::string_view> others) {
-  std::vector<std::string_view> keys = {"object", "operation", "project", "namespace",  "app",      "server",
-                                        "user",   "groups",    "time",    "serverName", "inventory"};
+  std::vector<std::string_view> keys = {"object", "operation", "project", "namespace",  "app",       "server",
+                                        "user",   "groups",    "time",    "serverName", "inventory", "asApplication"};
   keys.insert(keys.end(), others);
   return keys;
 }
@@ -71,6 +71,7 @@ void read_request(const Field& from, const Document& suite, Case& test) {
     for (const Field& item : is_list ? inventory.items() : std::vector{inventory})
       append(test.inventory, documents_at(item, suite));
   }
+  test.as_application = from["asApplication"].boolean(test.as_application);
   test.user = from["user"].text(test.user);
   if (from["groups"].is_set()) test.groups = from["groups"].texts();
   test.operation = parse_operation(from["operation"].text(name_of(test.operation))).value_or(Operation::connect);

@@ -39,6 +39,7 @@ struct Case {
   std::string server;
   std::string server_name;
   std::vector<Document> inventory;  // the cluster's other objects
+  bool as_application = false;      // only the `applications` rules of an Application's own project judge it
   std::string user;
   std::optional<std::vector<std::string>> groups;
   std::optional<Timestamp> time;

@@ -23,12 +23,8 @@ Result<Exit> run_check(const CheckFlags& flags) {
 
   Snapshot snapshot =
       TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.request.argocd_namespace}));
-  Candidate candidate = TRY(choose_candidate(flags.request.target, snapshot));
-  if (!snapshot.projects->policies().empty() && snapshot.projects->find(candidate.project)->policies.empty()) {
-    print_note(
-        fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
-  }
-  const std::vector<Document> manifests = TRY(load_manifests(flags.manifests, flags.request.excluded));
+  Candidate candidate = TRY(choose_writer(flags.request, snapshot));
+  const std::vector<Document> manifests = TRY(load_judged_manifests(flags.request, flags.manifests));
   // A renderer that failed upstream in a pipe must not read as a clean run.
   if (manifests.empty()) return fail("the input holds no manifest; check the path, or the command that renders it");
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
@@ -44,13 +40,19 @@ Result<Exit> run_check(const CheckFlags& flags) {
     results[i] = judge(requests[i], attributions[i], &snapshot);
     results[i].where = manifests[i].where;
   });
-  print_check_report(flags.output, candidate.project, results);
-  return std::ranges::all_of(results, &JudgedObject::allowed) ? Exit::success : Exit::failure;
+  std::vector<const Request*> denied;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (!results[i].allowed) denied.push_back(&requests[i]);
+  }
+  note_untracked_old_objects(flags.request, denied, candidate, snapshot);
+  print_check_report(flags.output, flags.request.as_applications ? "Applications" : candidate.project, results);
+  return denied.empty() ? Exit::success : Exit::failure;
 }
 
 void define_check(Command& command) {
   CheckFlags& flags = command.runs(run_check);
   add_request_flags(command, flags.request);
+  add_as_application_flag(command, flags.request);
   command.flag("-o,--output", flags.output, "Format of the results").one_of({"text", "json", "junit", "sarif"});
   command.flag("manifests", flags.manifests, "Files, folders, or - for stdin").required();
 }

@@ -30,6 +30,11 @@ void explain_attribution(const Attribution& attribution, const Verdict& verdict)
   for (const Candidate& candidate : attribution.candidates) {
     print_explained(1, "attributed to " + describe_candidate(candidate));
   }
+  if (verdict.application_projects) {
+    for (const Candidate& each : *verdict.application_projects) {
+      print_explained(1, "judged as an Application of project " + each.project);
+    }
+  }
   if (verdict.taken_from != nullptr) print_explained(1, "now managed by " + describe_candidate(*verdict.taken_from));
   if (attribution.adopts) print_explained(1, "now managed by no Application");
 }
@@ -51,7 +56,9 @@ void explain_step(const EntryTrace::Step& step, const EntryTrace& trace, const E
   const std::string rule = (validation.name.empty() ? "" : validation.name + ": ") + on_one_line(validation.jq);
   if (step.exception != nullptr) {
     print_explained(2, "excepted  " + rule);
-    print_explained(3, fmt::format("by {} {}", describe(step.exception->where), step.exception->reason));
+    const Exception& exception = *step.exception;
+    print_explained(3, fmt::format("by {} {}{}", describe(exception.where), exception.reason,
+                                   exception.expires ? " (until " + format_timestamp(*exception.expires) + ")" : ""));
   } else if (step.result.kind == RuleResult::Kind::not_run) {
     print_explained(2, "not run  " + rule);
   } else if (step.result.kind == RuleResult::Kind::error) {
@@ -65,6 +72,8 @@ void explain_step(const EntryTrace::Step& step, const EntryTrace& trace, const E
     print_explained(2, (is_true ? "true   " : "false  ") + (is_brief ? validation.label() : rule));
     if (!is_brief) explain_values(validation, trace, write);
   }
+  if (step.is_existing)
+    print_explained(3, "an existing violation: the same on the old object, and nothing that it reads has changed");
 }
 
 void explain_entry(const EntryTrace& trace, const ExplainedWrite& write) {
@@ -109,6 +118,7 @@ bool explain_write(const ExplainedWrite& write, const Location& where, const Sna
   }
   print(verdict.allowed ? paint(Colour::green, "allowed") : paint(Colour::red, "denied"));
   print("\n" + format_findings(verdict.findings));
+  for (const UsedException& exception : verdict.exceptions) print_explained(1, describe(exception));
   return verdict.allowed;
 }
 
@@ -118,11 +128,12 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
   if (flags.attribute && !(flags.request.target.project.empty() && flags.request.target.app.empty())) {
     return fail("--attribute works out the project; leave out --project and --app");
   }
-  Candidate candidate = flags.attribute ? Candidate{} : TRY(choose_candidate(flags.request.target, snapshot));
-  const std::vector<Document> manifests = TRY(load_manifests(flags.paths, flags.request.excluded));
+  if (flags.attribute && flags.request.as_applications) return fail("give either --attribute or --as-application");
+  Candidate candidate = flags.attribute ? Candidate{} : TRY(choose_writer(flags.request, snapshot));
+  const std::vector<Document> manifests = TRY(load_judged_manifests(flags.request, flags.paths));
   if (manifests.empty()) return fail("no object in {}", join(flags.paths, ", "));
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
-  Exit exit = Exit::success;
+  std::vector<const Request*> denied;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (i > 0) print("\n");
     Attribution attribution = flags.attribute
@@ -130,16 +141,18 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
                                   : attribute_manifest(flags.request, requests[i], manifests[i].where, candidate);
     for (Candidate& each : attribution.candidates) each.overlay = candidate.overlay;
     if (!explain_write({requests[i], attribution, snapshot.projects->engine()}, manifests[i].where, snapshot)) {
-      exit = Exit::failure;
+      denied.push_back(&requests[i]);
     }
   }
-  return exit;
+  note_untracked_old_objects(flags.request, denied, candidate, snapshot);
+  return denied.empty() ? Exit::success : Exit::failure;
 }
 
 void define_explain(Command& command) {
   ExplainFlags& flags = command.runs(run_explain);
   command.flag("manifest", flags.paths, "Files or folders of manifests, or - for stdin").required();
   add_request_flags(command, flags.request);
+  add_as_application_flag(command, flags.request);
   command.flag("--attribute", flags.attribute, "Work out the project as the webhook does, from the Applications in -p");
 }
 

@@ -1,12 +1,55 @@
 #include "cli/flags/request_flags.h"
 
+#include <set>
+
+#include "base/text.h"
 #include "cli/output/terminal.h"
+#include "policy/applications/tracking_id.h"
+#include "policy/decide.h"
+#include "policy/model/kinds.h"
 #include "policy/offline/export.h"
+#include "policy/offline/file_inventory.h"
 #include "policy/offline/manifest_files.h"
 #include "policy/offline/manifest_requests.h"
 #include "policy/offline/unapplied.h"
 
 namespace projectgate::cli {
+namespace {
+
+void warn_of_choices_that_leave_no_project(const ProjectIndex& index) {
+  for (const Policy& policy : index.policies()) {
+    const ProjectChoice& choice = policy.projects;
+    const auto is_covered = [&](const auto& each) { return contains(each.second.policies, &policy); };
+    if ((!choice.selector && choice.excluded.empty()) || std::ranges::any_of(index.projects(), is_covered)) continue;
+    print_warning(describe(Error{fmt::format("{}: leaves none of the AppProjects of -p, so the ProjectPolicy {} judges "
+                                             "nothing; correct it, or add its projects",
+                                             choice.selector ? "spec.projectSelector" : "spec.projects", policy.name),
+                                 choice.where}));
+  }
+}
+
+// An Application that no rule could judge must not read as one that passed.
+void note_gaps_of_applications(const Target& target, std::span<const Request> requests, const Snapshot& snapshot) {
+  std::set<std::string> gaps;
+  for (const Request& request : requests) {
+    const Application application = read_application(request.subject());
+    const GovernedProject* governed = snapshot.projects->find(application.project);
+    if (governed == nullptr) {
+      gaps.insert(fmt::format("the files of -p hold no AppProject named {}, so none of its rules are applied",
+                              application.project));
+    } else if (!is_in_source_namespace(application, snapshot)) {
+      gaps.insert(
+          fmt::format("the project {} does not judge Applications in {}, which is not among its sourceNamespaces",
+                      application.project, application.namespace_name));
+    } else if (target.inventory_paths.empty() && application_rules_read_cluster(*governed)) {
+      gaps.insert(
+          "lookups and $namespaceObject see only these Applications; pass --inventory with the cluster's objects");
+    }
+  }
+  for (const std::string& gap : gaps) print_note(gap);
+}
+
+}  // namespace
 
 void add_actor_flags(Command& command, Actor& actor) {
   command.flag("--user", actor.user, "What rules see as $user; by default, the account that Argo CD would write as");
@@ -42,6 +85,11 @@ void add_target_flags(Command& command, RequestFlags& flags) {
   add_inventory_flag(command, target.inventory_paths);
 }
 
+void add_as_application_flag(Command& command, RequestFlags& flags) {
+  command.flag("--as-application", flags.as_applications,
+               "Judge each Application by the `applications` rules of its own project, whoever writes it");
+}
+
 void add_request_flags(Command& command, RequestFlags& flags) {
   add_target_flags(command, flags);
   add_argocd_namespace_flag(command, flags.argocd_namespace);
@@ -68,6 +116,63 @@ Result<std::vector<Document>> load_manifests(std::span<const std::string> paths,
   return std::move(manifests.documents);
 }
 
+Result<std::vector<Document>> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths) {
+  std::vector<Document> manifests = TRY(load_manifests(paths, flags.excluded));
+  if (!flags.as_applications || manifests.empty()) return manifests;
+  std::set<std::string> kinds;
+  std::erase_if(manifests, [&](const Document& manifest) {
+    if (is_application(manifest.value())) return false;
+    const Json& object = manifest.value();
+    kinds.insert(qualified_kind(std::string(group_of(api_version_in(object))), kind_in(object)));
+    return true;
+  });
+  const std::string others = shortened(join(kinds, ", "), 300);
+  if (manifests.empty()) return fail("--as-application: the input holds no Application, only {}", printable(others));
+  if (!kinds.empty()) print_note("--as-application passes over the objects of other kinds: " + others);
+  return manifests;
+}
+
+Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snapshot) {
+  const ProjectIndex& index = *snapshot.projects;
+  // Without any AppProject, this fails and says so.
+  if (flags.as_applications && !index.projects().empty()) {
+    warn_of_choices_that_leave_no_project(index);
+    if (!flags.target.project.empty() || !flags.target.app.empty()) {
+      print_note("with --as-application, each Application names its own project; --project and --app have no effect");
+    }
+    return Candidate();
+  }
+  Candidate candidate = TRY(choose_candidate(flags.target, snapshot));
+  warn_of_choices_that_leave_no_project(index);
+  if (!index.policies().empty() && index.find(candidate.project)->policies.empty()) {
+    print_note(
+        fmt::format("none of the ProjectPolicies covers the project {}; see their spec.projects", candidate.project));
+  }
+  return candidate;
+}
+
+void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request* const> denied,
+                                const Candidate& candidate, const Snapshot& snapshot) {
+  const GovernedProject* governed = snapshot.projects->find(candidate.project);
+  if (flags.old_path.empty() || governed == nullptr ||
+      std::ranges::none_of(governed->policies, &Policy::allows_existing_violations)) {
+    return;
+  }
+  Attribution as_managed = attributed_to(candidate);
+  as_managed.candidates.front().manages_old_object = true;
+  const auto would_be_excused = [&](const Request* request) {
+    return request->operation == Operation::update &&
+           tracked_by(request->old_object, request->key(), snapshot.settings).empty() &&
+           std::ranges::any_of(decide(*request, as_managed, snapshot).findings, &Finding::is_existing);
+  };
+  if (const auto first = std::ranges::find_if(denied, would_be_excused); first != denied.end()) {
+    print_note(
+        fmt::format("{} has no tracking id in --old, so existingViolations does not apply to it or to others "
+                    "like it; take --old from the cluster, with `kubectl get -o yaml`",
+                    describe(**first)));
+  }
+}
+
 Attribution attribute_manifest(const RequestFlags& flags, const Request& request, const Location& where,
                                const Candidate& candidate) {
   if (flags.as_applications) return {.kind = Attribution::Kind::application};
@@ -83,7 +188,13 @@ Attribution attribute_manifest(const RequestFlags& flags, const Request& request
 
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
                                            Snapshot& snapshot, Candidate& candidate) {
-  const std::vector<Document> inventory = TRY(read_documents(flags.target.inventory_paths));
+  Target target = flags.target;
+  std::vector<Document> inventory = TRY(read_documents(target.inventory_paths));
+  if (flags.as_applications) {
+    if (target.namespace_name.empty()) target.namespace_name = snapshot.options.argocd_namespace;
+    // They have no candidate to hold an overlay.
+    append(inventory, manifests);
+  }
   ManifestWrites writes{.manifests = manifests,
                         .operation = parse_operation(flags.operation).value_or(Operation::create),
                         .inventory = inventory};
@@ -92,9 +203,10 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
       return fail("--old goes with an UPDATE only");
     writes.old_objects = TRY(load_manifests({&flags.old_path, 1}, {}));
   }
-  ManifestRequests made = TRY(requests_for(writes, flags.target, candidate, snapshot));
+  ManifestRequests made = TRY(requests_for(writes, target, candidate, snapshot));
   for (const Error& assumption : made.assumptions) print_note(describe(assumption));
   for (const std::string& gap : context_gaps(flags.target, candidate, snapshot)) print_note(gap);
+  if (flags.as_applications) note_gaps_of_applications(target, made.requests, snapshot);
   candidate.overlay = std::move(made.overlay);
   return std::move(made.requests);
 }

@@ -29,7 +29,9 @@ void add_no_defaults_flag(Command& command, bool& as_written);
 void add_inventory_flag(Command& command, std::vector<std::string>& paths);
 // -p, and the flags of the target.
 void add_target_flags(Command& command, RequestFlags& flags);
-// All of RequestFlags.
+// --as-application.
+void add_as_application_flag(Command& command, RequestFlags& flags);
+// All the rest of RequestFlags.
 void add_request_flags(Command& command, RequestFlags& flags);
 
 // The snapshot of -p. Warns of what a cluster or a stock Argo CD would read otherwise.
@@ -37,6 +39,16 @@ Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOption
 
 // The manifests of files, folders and stdin. Notes the files that are passed over.
 Result<std::vector<Document>> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
+
+// The manifests that the flags ask to judge. Notes what is passed over. With --as-application, fails if that is all.
+Result<std::vector<Document>> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths);
+
+// The project that the flags name; none with --as-application. Says if policies miss the projects they were meant for.
+Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snapshot);
+
+// For the writes that were denied. Notes those that `existingViolations` would pass, had --old a tracking id.
+void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request* const> denied,
+                                const Candidate& candidate, const Snapshot& snapshot);
 
 // Whose write it is if the flags name the project. Notes a manifest that Argo CD never applies.
 Attribution attribute_manifest(const RequestFlags& flags, const Request& request, const Location& where,

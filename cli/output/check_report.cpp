@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -12,6 +13,24 @@
 namespace projectgate::cli {
 namespace {
 
+// Each exception once, since one may cover hundreds of objects.
+void print_used_exceptions(std::span<const JudgedObject> results) {
+  constexpr std::size_t most_named = 3;
+  std::map<std::string, std::vector<std::string_view>> objects_by_exception;
+  for (const JudgedObject& result : results) {
+    for (const UsedException& exception : result.exceptions) {
+      objects_by_exception[describe(exception) + ' ' + paint(Colour::faint, printable(describe(exception.where)))]
+          .push_back(result.title);
+    }
+  }
+  for (const auto& [exception, titles] : objects_by_exception) {
+    const std::span named = std::span(titles).first(std::min(titles.size(), most_named));
+    const std::size_t others = titles.size() - named.size();
+    print(fmt::format("{}\n  for {}{}\n", exception, printable(join(named, ", ")),
+                      others > 0 ? fmt::format(" and {} more", others) : ""));
+  }
+}
+
 void print_check_text(std::span<const JudgedObject> results) {
   std::size_t denied = 0;
   for (const JudgedObject& result : results) {
@@ -20,6 +39,7 @@ void print_check_text(std::span<const JudgedObject> results) {
                       printable(result.title), paint(Colour::faint, printable(describe(result.where))),
                       format_findings(result.findings)));
   }
+  print_used_exceptions(results);
   print(paint(Colour::bold, fmt::format("{} allowed, {} denied", results.size() - denied, denied)) + '\n');
 }
 
@@ -38,10 +58,11 @@ void print_check_junit(const std::string& project, std::span<const JudgedObject>
   std::vector<JunitCase> cases;
   for (const JudgedObject& result : results) {
     JunitCase& one = cases.emplace_back(JunitCase{result.where.file, result.title, result.where});
+    const auto add_line = [](std::string& text, const std::string& line) { text += (text.empty() ? "" : "\n") + line; };
     for (const Finding& finding : result.findings) {
-      std::string& text = finding.mode == Mode::enforce ? one.failure : one.output;
-      text += (text.empty() ? "" : "\n") + describe(finding);
+      add_line(finding.mode == Mode::enforce ? one.failure : one.output, describe(finding));
     }
+    for (const UsedException& exception : result.exceptions) add_line(one.output, describe(exception));
   }
   print(format_junit("projectgate check: " + project, cases));
 }
@@ -69,14 +90,33 @@ std::string sarif_text(std::string_view text) {
 void print_check_sarif(std::span<const JudgedObject> results) {
   Json run = {{"results", Json::array()}};
   std::set<std::string> rule_ids;
+  // In SARIF, either every result of a run has `suppressions` or none has.
+  const bool suppresses = std::ranges::any_of(results, [](const auto& each) { return !each.exceptions.empty(); });
+  // `cause` is a finding or an exception.
+  const auto add = [&](const JudgedObject& result, const auto& cause, std::string_view level) -> Json& {
+    Json& item = run["results"].emplace_back();
+    item["ruleId"] = *rule_ids.insert(cause.policy + (cause.policy.empty() ? "" : "/") + cause.rule).first;
+    item["level"] = level;
+    item["message"]["text"] = sarif_text(result.title + ": " + describe(cause));
+    item["locations"].push_back(sarif_location(result.where));
+    if (!cause.where.file.empty()) item["relatedLocations"].push_back(sarif_location(cause.where));
+    if (suppresses) item["suppressions"] = Json::array();
+    return item;
+  };
   for (const JudgedObject& result : results) {
     for (const Finding& finding : result.findings) {
-      Json& item = run["results"].emplace_back();
-      item["ruleId"] = *rule_ids.insert(finding.policy + (finding.policy.empty() ? "" : "/") + finding.rule).first;
-      item["level"] = finding.mode == Mode::enforce ? "error" : finding.mode == Mode::warn ? "warning" : "note";
-      item["message"]["text"] = sarif_text(result.title + ": " + describe(finding));
-      item["locations"].push_back(sarif_location(result.where));
-      if (!finding.where.file.empty()) item["relatedLocations"].push_back(sarif_location(finding.where));
+      Json& item = add(result, finding,
+                       finding.mode == Mode::enforce ? "error"
+                       : finding.mode == Mode::warn  ? "warning"
+                                                     : "note");
+      if (finding.is_existing) item["properties"]["existing"] = true;
+    }
+    for (const UsedException& exception : result.exceptions) {
+      // The rule did not run, so this is no failure.
+      Json& item = add(result, exception, "none");
+      item["kind"] = "notApplicable";
+      item["suppressions"].push_back(
+          {{"kind", "external"}, {"status", "accepted"}, {"justification", exception.reason}});
     }
   }
   Json& driver = run["tool"]["driver"] = {{"name", "projectgate"}, {"rules", Json::array()}};

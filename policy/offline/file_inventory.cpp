@@ -52,6 +52,13 @@ std::vector<Problem> unknown_lookups(const Snapshot& snapshot, std::string_view 
   return problems;
 }
 
+bool application_rules_read_cluster(const GovernedProject& governed) {
+  return std::ranges::any_of(governed.policies, [](const Policy* policy) {
+    const auto entries = policy->lists.entries(ListKind::applications);
+    return !entries.empty() && std::ranges::any_of(entries.front().validations, reads_cluster_objects, &Validation::rule);
+  });
+}
+
 std::shared_ptr<const Overlay> use_inventory(std::vector<JsonView> objects, std::span<Request> requests,
                                              Snapshot& snapshot) {
   std::vector<JsonView> written;

@@ -19,6 +19,9 @@ Result<std::vector<JsonView>> read_inventory(std::span<const Document> documents
 // its group or kind, a lookup would always be empty.
 std::vector<Problem> unknown_lookups(const Snapshot& snapshot, std::string_view project, const Scopes& scopes);
 
+// Whether one of the project's `applications` rules reads a lookup or $namespaceObject.
+bool application_rules_read_cluster(const GovernedProject& governed);
+
 // For writes that are made from files: puts `objects` in the snapshot as its cluster, and gives each Scale among
 // `requests` its workload. The result is the overlay of the requests, for their candidate.
 std::shared_ptr<const Overlay> use_inventory(std::vector<JsonView> objects, std::span<Request> requests,

@@ -142,3 +142,20 @@ def test_a_kind_that_a_policy_lists_as_cluster_scoped_is_judged_as_one(projectga
     case = {"object": ref("example.com/v1", "Widget", "a"), "expect": "deny", "message": "clusterResourceBlacklist"}
     run = projectgate("test", write_suite(case, policies=[policy], project="team-a"))
     assert run.returncode == 0, run.stdout
+
+
+def test_as_application_judges_by_the_projects_that_an_application_is_in(projectgate, write_suite):
+    stays = ref("projectgate.dev/v1alpha1", "ProjectPolicy", "team-a", spec={"applications": [
+        {"name": "stays", "jq": '.spec.project == "team-a" and .metadata.namespace == "argocd"'}]})
+    web = ref("argoproj.io/v1alpha1", "Application", "web", spec={"project": "team-a"})
+    suite = write_suite({"expect": "allow"},
+                        {"operation": "UPDATE", "patch": {"spec": {"project": "default"}}, "expect": "deny", "rules": ["stays"]},
+                        {"object": SMALL, "asApplication": False, "project": "team-a", "expect": "allow"},
+                        {"object": SMALL, "expect": "allow"},
+                        policies=[stays], object=web, asApplication=True)
+    report = json.loads(projectgate("test", "-o", "json", suite).stdout)
+    assert [each["passed"] for each in report["results"]] == [True, True, True, False] and report["untested"] == []
+
+    stray = write_suite({"object": web, "asApplication": True, "patch": {"spec": {"project": "gone"}},
+                         "old": web | {"spec": {}}, "expect": "allow"})
+    assert "hold no AppProject default or gone" in projectgate("test", stray).stderr
