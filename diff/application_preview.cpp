@@ -122,8 +122,10 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
 
 Result<void> compare_sides(const Context& context, const Json& live, const Rendering& before, const Json& proposed,
                            const Rendering& after, const SecretMask& mask, ApplicationPreview& preview) {
-  const Application current = located(context, live.is_null() ? proposed : live);
-  const Application next = located(context, proposed.is_null() ? live : proposed);
+  const Json& from = live.is_null() ? proposed : live;
+  const Json& to = proposed.is_null() ? live : proposed;
+  const Application current = located(context, from);
+  const Application next = located(context, to);
   RequestBuilder requests{.scopes = context.scopes,
                           .actor = complete_actor(context.actor, Role::controller, context.argocd_namespace),
                           .defaults = context.snapshot ? context.snapshot->defaults : Defaults(),
@@ -151,11 +153,24 @@ Result<void> compare_sides(const Context& context, const Json& live, const Rende
   if (current.cluster != next.cluster)
     warnings.emplace_back("it moves to another cluster, which the diff does not show");
   const bool moved = current.project != next.project || current.cluster != next.cluster;
+
+  std::optional<Surroundings> new_surroundings;
+  std::optional<Surroundings> old_surroundings;
+  if (context.snapshot) {
+    TRY(check_surroundings(context, next, scopes, warnings));
+    const Side old_side{from, old_objects};
+    const Side new_side{to, new_objects};
+    new_surroundings = TRY(Surroundings::after_sync(context, old_side, new_side, requests));
+    if (!moved && rules_read_surroundings(context, next)) {
+      old_surroundings = TRY(Surroundings::after_sync(context, new_side, old_side, requests));
+    }
+    if (!proposed.is_null()) preview.report.itself = TRY(judge_application(context, live, proposed, requests));
+  }
   return compare({.live = old_objects,
                   .proposed = new_objects,
                   .requests = std::move(requests),
-                  .application = next,
-                  .snapshot = context.snapshot.get(),
+                  .after = new_surroundings ? &*new_surroundings : nullptr,
+                  .before = old_surroundings ? &*old_surroundings : nullptr,
                   .moved = moved,
                   .mask = mask},
                  preview.report);

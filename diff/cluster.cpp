@@ -6,6 +6,8 @@
 #include "kube/discovery.h"
 #include "kube/list.h"
 #include "live/cluster_snapshot.h"
+#include "live/listed_inventory.h"
+#include "policy/offline/file_inventory.h"
 
 namespace projectgate::diff {
 namespace {
@@ -65,6 +67,28 @@ Result<void> use_cluster_policies(const GateOptions& options, Context& context) 
   if (context.snapshot || !context.cluster) return {};
   const auto documents = TRY(live::fetch_policy_documents(*context.cluster, options.argocd_namespace));
   context.snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, options, std::make_shared<RuleEngine>())));
+  return {};
+}
+
+void use_cluster_objects(Context& context) {
+  if (!context.snapshot || !context.cluster) return;
+  const auto snapshot = std::make_shared<Snapshot>(*context.snapshot);
+  live::use_listed_inventories(*context.cluster, *context.cluster, *snapshot);
+  context.snapshot = snapshot;
+}
+
+Result<void> use_inventory_files(std::span<const Document> documents, const std::string& default_namespace,
+                                 Context& context) {
+  const auto snapshot = std::make_shared<Snapshot>(*context.snapshot);
+  RequestBuilder builder{.scopes = context.scopes,
+                         .default_namespace = default_namespace,
+                         .defaults = snapshot->defaults,
+                         .applies_defaults = !context.as_written};
+  snapshot->inventory = inventory_of(TRY(read_inventory(documents, builder)), snapshot->projects->shared_engine());
+  snapshot->defaults = std::move(builder.defaults);
+  context.scopes = std::move(builder.scopes);
+  context.snapshot = snapshot;
+  context.has_inventory_files = true;
   return {};
 }
 

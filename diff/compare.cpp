@@ -2,49 +2,67 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <tuple>
+
 #include "base/compare/object_diff.h"
-#include "policy/decide.h"
 #include "policy/offline/unapplied.h"
 #include "policy/plan/hook.h"
 
 namespace projectgate::diff {
 namespace {
 
-Result<JudgedObject> judge_write(const Comparison& comparison, const Json& before, const Json& after) {
+Result<JudgedObject> judge_write(const Comparison& comparison, const Surroundings& surroundings, const Json& before,
+                                 const Json& after) {
   if (before.is_null() && after.is_null()) return JudgedObject();
   const Operation operation =
       before.is_null() ? Operation::create : (after.is_null() ? Operation::remove : Operation::update);
   const Request request = TRY(comparison.requests.build(operation, after.is_null() ? before : after, &before));
-  const Application& app = comparison.application;
-  const std::string name = app_name(app, comparison.snapshot->options.argocd_namespace);
-  return judge(request, attributed_to({app.project, name, app.cluster}), comparison.snapshot);
+  // Argo CD creates a hook anew, so no violation of its is an existing one.
+  return surroundings.judge_write(request, !comparison.moved && !read_hook(request.object).is_hook);
 }
 
 // A manifest that Argo CD never applies stands for no object.
-Result<JudgedObject> judge_change(const Comparison& comparison, const Json& before, const Json& after) {
-  if (comparison.snapshot == nullptr) return JudgedObject();
+Result<JudgedObject> judge_change(const Comparison& comparison, const Surroundings* surroundings, const Json& before,
+                                  const Json& after) {
+  if (surroundings == nullptr) return JudgedObject();
   const Json absent;
   const JsonView current = TRY(JsonView::from(before));
   // An object from before its `Skip` is still live, and is pruned once its manifest goes.
   const bool was_applied = why_never_applied(current).empty() || (after.is_null() && read_hook(current).is_skipped);
   const JsonView proposed = TRY(JsonView::from(after));
-  if (why_never_applied(proposed).empty()) return judge_write(comparison, was_applied ? before : absent, after);
+  if (why_never_applied(proposed).empty())
+    return judge_write(comparison, *surroundings, was_applied ? before : absent, after);
   // `Skip` leaves a live object alone. One that becomes a test is no longer among the manifests, and is pruned.
-  return judge_write(comparison, was_applied && !read_hook(proposed).is_skipped ? before : absent, absent);
+  return judge_write(comparison, *surroundings, was_applied && !read_hook(proposed).is_skipped ? before : absent,
+                     absent);
+}
+
+// Reports what the rest of the change makes of an object that stays the same.
+Result<void> judge_unchanged(const Comparison& comparison, const ObjectIdentity& identity, const Json& object,
+                             ApplicationReport& report) {
+  if (!comparison.moved && comparison.before == nullptr) return {};
+  std::vector<Finding> findings = TRY(judge_change(comparison, comparison.after, object, object)).findings;
+  if (!comparison.moved && !findings.empty()) {
+    const JudgedObject before = TRY(judge_change(comparison, comparison.before, object, object));
+    const auto cause = [](const Finding& each) { return std::tie(each.policy, each.rule, each.mode); };
+    std::erase_if(findings, [&](const Finding& each) {
+      // A rule that could not be judged has not shown that the change is harmless.
+      return each.outcome == Outcome::fail &&
+             std::ranges::any_of(before.findings, [&](const Finding& known) { return cause(known) == cause(each); });
+    });
+  }
+  for (const Finding& finding : findings) {
+    report.allows_unchanged = report.allows_unchanged && finding.mode != Mode::enforce;
+    report.warnings.push_back(fmt::format("{} is unchanged, but: {}", describe(identity.key()), describe(finding)));
+  }
+  return {};
 }
 
 Result<void> compare_object(const Comparison& comparison, const ObjectIdentity& identity, const Json& before,
                             const Json& after, ApplicationReport& report) {
-  const bool unchanged = before == after;
-  if (unchanged && !comparison.moved) return {};
-  JudgedObject judged = TRY(judge_change(comparison, before, after));
-  report.allowed = report.allowed && judged.allowed;
-  if (unchanged) {
-    for (const auto& finding : judged.findings) {
-      report.warnings.push_back(fmt::format("{} is unchanged, but: {}", describe(identity.key()), describe(finding)));
-    }
-    return {};
-  }
+  if (before == after) return judge_unchanged(comparison, identity, after, report);
+  JudgedObject judged = TRY(judge_change(comparison, comparison.after, before, after));
 
   const SecretMask& mask = comparison.mask;
   judged.group = mask.applied_to(identity.group);
@@ -61,31 +79,6 @@ Result<void> compare_object(const Comparison& comparison, const ObjectIdentity& 
 }
 
 }  // namespace
-
-Result<ObjectsByIdentity> identify(const std::vector<Document>& manifests, const Scopes& scopes,
-                                   const std::string& default_namespace, std::vector<std::string>& warnings) {
-  ObjectsByIdentity objects;
-  std::map<ObjectIdentity, int> generated;
-  for (const auto& manifest : manifests) {
-    const Json& object = manifest.value();
-    const std::string group(group_of(api_version_in(object)));
-    const std::string kind = kind_in(object);
-    std::string namespace_name = namespace_in(object);
-    if (namespace_name.empty()) namespace_name = default_namespace;
-    if (!scopes.is_namespaced(group, kind).value_or(true)) namespace_name.clear();
-
-    ObjectIdentity identity = {namespace_name, kind, group, name_in(object)};
-    if (identity.name.empty()) {
-      identity.name = text_at(object, {"metadata", "generateName"});
-      if (identity.name.empty()) return fail_at(manifest.where, "a {} has no string as metadata.name", kind);
-      identity.count = ++generated[identity];
-    }
-    if (!objects.insert_or_assign(identity, manifest).second) {
-      warnings.push_back(describe(identity.key()) + " is rendered more than once; the last one counts");
-    }
-  }
-  return objects;
-}
 
 Result<void> compare(Comparison comparison, ApplicationReport& report) {
   const Json absent;

@@ -28,6 +28,7 @@ struct Context {
   std::optional<kube::Client> cluster;
   std::optional<kube::Client> secret_reader;  // for plugins' references
   std::shared_ptr<const Snapshot> snapshot;   // may be null in a local run
+  bool has_inventory_files = false;           // the snapshot's inventory then stands for every destination
   Scopes scopes;
   bool as_written = false;                                  // objects are judged without the API server's defaults
   Actor actor;                                              // see complete_actor()

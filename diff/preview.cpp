@@ -134,6 +134,7 @@ kube::ApiResult<Json> preview(const Context& context, const Proposal& proposal) 
   for (auto& report : *reports) {
     report.name = workspace.mask.applied_to(report.name);
     for (auto& warning : report.warnings) warning = workspace.mask.applied_to(warning);
+    for (auto& finding : report.itself.findings) finding.message = workspace.mask.applied_to(finding.message);
   }
   return report_json(*reports);
 }

@@ -23,6 +23,8 @@ struct DiffFlags {
   std::string live_path;
   std::string live_name;
   std::vector<std::string> policy_paths;
+  std::vector<std::string> inventory_paths;
+  std::vector<std::string> known_clusters;
   std::string access;
   Actor actor;
   bool as_written = false;
@@ -65,6 +67,14 @@ Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff
   return {};
 }
 
+Result<Cluster> parse_known_cluster(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == assignment.size()) {
+    return fail("--known-cluster takes NAME=URL, such as prod=https://prod.example.com");
+  }
+  return Cluster{assignment.substr(equals + 1), assignment.substr(0, equals)};
+}
+
 Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   diff::Context context = {.render = TRY(read_render_options(flags.render)),
                            .may = [](std::string_view, const Application&) { return true; },
@@ -72,6 +82,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
                            .as_written = flags.as_written,
                            .actor = flags.actor};
   context.render.known.repositories = TRY(diff::read_own_helm_repositories());
+  for (const std::string& each : flags.known_clusters) context.clusters.push_back(TRY(parse_known_cluster(each)));
   GateOptions gate = flags.render.gate;
   if (!flags.policy_paths.empty()) {
     context.snapshot = std::make_shared<Snapshot>(TRY(load_policies(flags.policy_paths, gate)));
@@ -83,6 +94,12 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   if (flags.access == "get") context.may = diff::only_get(context.may);
 
   TRY(diff::use_cluster_policies(gate, context));
+  diff::use_cluster_objects(context);
+  if (!flags.inventory_paths.empty()) {
+    if (!context.snapshot) return fail("--inventory needs -p, with the rules that read it");
+    const std::string destination = text_at(proposal.application, {"spec", "destination", "namespace"});
+    TRY(diff::use_inventory_files(TRY(read_documents(flags.inventory_paths)), destination, context));
+  }
   if (!context.snapshot) print_note("without -p, the changes are not checked against any project");
   return TRY(diff::preview(context, proposal));
 }
@@ -92,11 +109,11 @@ Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& pro
   if (!flags.live_path.empty() || !flags.policy_paths.empty() || render.full || render.gate.require_policy ||
       !flags.actor.user.empty() || !flags.actor.groups.empty() || !render.plugin_paths.empty() ||
       !render.kustomize_options.empty() || !render.kube_version.empty() || !render.api_versions.empty() ||
-      flags.as_written) {
+      flags.as_written || !flags.inventory_paths.empty() || !flags.known_clusters.empty()) {
     return fail(
         "with --server, the service chooses what is live and how to render: leave out --live, -p, --full, "
-        "--require-policy, --user, --group, --no-defaults, --plugin, --kustomize-build-options, --kube-version and "
-        "--api-versions");
+        "--require-policy, --user, --group, --no-defaults, --inventory, --known-cluster, --plugin, "
+        "--kustomize-build-options, --kube-version and --api-versions");
   }
   diff::RemoteCall call = {
       .service = {flags.server}, .token_kind = flags.token_kind, .get_only = flags.access == "get"};
@@ -146,6 +163,8 @@ void define_diff(Command& command) {
   command.flag("--token-kind", flags.token_kind, "Who issued the token").one_of({"argocd", "kubernetes"});
   add_actor_flags(command, flags.actor);
   add_no_defaults_flag(command, flags.as_written);
+  add_inventory_flag(command, flags.inventory_paths);
+  command.flag("--known-cluster", flags.known_clusters, "NAME=URL of a cluster in Argo CD, for $cluster; repeats");
   add_diff_render_flags(command, flags.render);
 }
 

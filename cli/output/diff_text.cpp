@@ -17,20 +17,31 @@ std::string paint_preview_line(std::string_view line) {
   return line.starts_with('-') ? paint(Colour::red, text) : text;
 }
 
+std::string format_preview_findings(const Json& judged) {
+  std::string text;
+  for (const auto& finding : items_at(judged, {"findings"})) {
+    const Colour colour = text_at(finding, {"mode"}) == "enforce" ? Colour::red : Colour::yellow;
+    text += fmt::format("  {}\n", paint(colour, diff::finding_line(finding)));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string format_preview(const Json& report) {
   const bool several = items_at(report, {"applications"}).size() > 1;
   std::string text;
+  for (const auto& application : items_at(report, {"applications"})) {
+    const std::string findings = format_preview_findings(application);
+    if (!findings.empty())
+      text += fmt::format("{}\n{}\n", paint(Colour::bold, diff::application_title(application)), findings);
+  }
   for (const auto& change : items_at(report, {"changes"})) {
     text +=
         paint(Colour::bold, printable(fmt::format("{} {}{}", text_at(change, {"change"}), diff::change_title(change),
                                                   several ? " in " + text_at(change, {"application"}) : "")));
     text += '\n';
-    for (const auto& finding : items_at(change, {"findings"})) {
-      const Colour colour = text_at(finding, {"mode"}) == "enforce" ? Colour::red : Colour::yellow;
-      text += fmt::format("  {}\n", paint(colour, diff::finding_line(finding)));
-    }
+    text += format_preview_findings(change);
     const std::string lines = text_at(change, {"diff"});
     for (const auto line : split(lines, '\n')) text += paint_preview_line(line) + '\n';
   }

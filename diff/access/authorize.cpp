@@ -54,7 +54,7 @@ Application located(const Context& context, const Json& application) {
   if (known != context.clusters.rend()) app.cluster = *known;
   // Every cluster has both halves, so a project's `*` matches the one that we do not know.
   for (std::string* half : {&app.cluster.server, &app.cluster.name}) {
-    if (half->empty()) *half = "unknown";
+    if (half->empty()) *half = unknown_half;
   }
   return app;
 }

@@ -13,6 +13,9 @@ tl::unexpected<kube::ApiError> permission_denied(const Application& application)
 kube::ApiResult<Access> choose_access(const Context& context, const Json& live, const Json& proposed,
                                       std::vector<std::string>& warnings);
 
+// What located() gives for a server or a name that is not known.
+constexpr const char* unknown_half = "unknown";
+
 // With both the server and the name of its cluster, if Argo CD knows them: a project may list either.
 Application located(const Context& context, const Json& application);
 

@@ -27,15 +27,20 @@ std::string fenced_diff(std::string_view diff) {
   return fmt::format("\n{0}diff\n{1}{0}\n\n", std::string(longest + 1, '`'), diff);
 }
 
+std::string finding_list(const Json& judged) {
+  std::string items;
+  for (const auto& finding : items_at(judged, {"findings"}))
+    items += "<li>" + as_code(finding_line(finding)) + "</li>\n";
+  return items.empty() ? "" : "<ul>\n" + items + "</ul>\n";
+}
+
 std::string change_section(const Json& change, bool names_application, std::string_view body) {
-  std::string findings;
-  for (const auto& finding : items_at(change, {"findings"}))
-    findings += "<li>" + as_code(finding_line(finding)) + "</li>\n";
+  const std::string findings = finding_list(change);
   return fmt::format("<details{}>\n<summary>{}{} {}{}</summary>\n{}{}</details>\n\n", findings.empty() ? "" : " open",
                      true_at(change, {"allowed"}) ? "" : "<b>denied:</b> ", escape_markup(text_at(change, {"change"})),
                      as_code(change_title(change)),
-                     names_application ? " in " + as_code(printable(text_at(change, {"application"}))) : "",
-                     findings.empty() ? "" : "<ul>\n" + findings + "</ul>\n", body);
+                     names_application ? " in " + as_code(printable(text_at(change, {"application"}))) : "", findings,
+                     body);
 }
 
 }  // namespace
@@ -45,13 +50,19 @@ std::string format_markdown(const Json& report) {
   const std::string name = applications.empty() ? "" : printable(text_at(applications.front(), {"name"}));
   std::string text = fmt::format("<h3>Preview of {}</h3>\n\n**{}**\n\n", as_code(name), summary_line(report));
   std::size_t left_out = 0;
-  for (const auto& warning : warning_lines(report)) {
-    if (text.size() < comment_size_limit / 4) {
-      text += "<p>Warning: " + as_code(warning) + "</p>\n\n";
+  const auto add_if_room = [&](const std::string& paragraph) {
+    if (text.size() + paragraph.size() < comment_size_limit / 4) {
+      text += paragraph;
     } else {
       ++left_out;
     }
+  };
+  for (const auto& application : applications) {
+    const std::string findings = finding_list(application);
+    if (!findings.empty())
+      add_if_room(fmt::format("<p>{}</p>\n{}\n", as_code(application_title(application)), findings));
   }
+  for (const auto& warning : warning_lines(report)) add_if_room("<p>Warning: " + as_code(warning) + "</p>\n\n");
 
   std::vector<const Json*> changes;
   for (const auto& change : items_at(report, {"changes"})) changes.push_back(&change);

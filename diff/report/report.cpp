@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <set>
 
 #include "base/text.h"
@@ -12,12 +13,17 @@ Json report_json(const std::vector<ApplicationReport>& applications) {
   Json report = {{"allowed", true}, {"applications", Json::array()}, {"changes", Json::array()}};
   std::set<std::string> ignored;
   for (const auto& application : applications) {
-    if (!application.allowed) report["allowed"] = false;
+    const bool is_allowed = application.itself.allowed && application.allows_unchanged &&
+                            std::ranges::all_of(application.changes, &Change::allowed);
+    if (!is_allowed) report["allowed"] = false;
     ignored.insert(application.ignored.begin(), application.ignored.end());
-    report["applications"].push_back({{"name", application.name},
-                                      {"access", application.access},
-                                      {"ignored", application.ignored},
-                                      {"warnings", application.warnings}});
+    Json& item = report["applications"].emplace_back(to_json(application.itself));
+    item.erase("kind");
+    item.erase("namespace");
+    item.update({{"name", application.name},
+                 {"access", application.access},
+                 {"ignored", application.ignored},
+                 {"warnings", application.warnings}});
     for (const auto& change : application.changes) {
       report["changes"]
           .emplace_back(to_json(change))
@@ -36,6 +42,10 @@ std::string change_title(const Json& change) {
       describe(ObjectKey{"", text_at(change, {"kind"}), text_at(change, {"namespace"}), text_at(change, {"name"})}));
 }
 
+std::string application_title(const Json& application) {
+  return printable("Application " + text_at(application, {"name"}));
+}
+
 std::string finding_line(const Json& finding) {
   const std::string policy = text_at(finding, {"policy"});
   const std::string mode = text_at(finding, {"mode"});
@@ -52,8 +62,11 @@ std::string summary_line(const Json& report) {
   std::string line = counts.empty() ? "No changes"
                                     : fmt::format("{} to add, {} to modify, {} to remove", counts["add"],
                                                   counts["modify"], counts["remove"]);
-  if (counts["denied"] > 0) return fmt::format("{}; {} denied", line, counts["denied"]);
-  return true_at(report, {"allowed"}) ? line : line + "; unchanged objects are denied";
+  if (counts["denied"] > 0) line += fmt::format("; {} denied", counts["denied"]);
+  // An older service says nothing of the Application itself.
+  const auto is_denied = [](const Json& application) { return value_at(application, {"allowed"}) == false; };
+  if (std::ranges::any_of(items_at(report, {"applications"}), is_denied)) return line + "; an Application is denied";
+  return true_at(report, {"allowed"}) || counts["denied"] > 0 ? line : line + "; unchanged objects are denied";
 }
 
 std::vector<std::string> warning_lines(const Json& report) {

@@ -19,7 +19,8 @@ struct ApplicationReport {
   std::vector<std::string> ignored = {};
   std::vector<std::string> warnings = {};
   std::vector<Change> changes = {};
-  bool allowed = true;
+  bool allows_unchanged = true;  // the findings on objects that stay the same are among the warnings
+  JudgedObject itself = {};      // by the `applications` rules
 };
 
 // What `-o json` prints and the service answers. The other formats are made from it, so they are the same for both.
@@ -27,6 +28,8 @@ Json report_json(const std::vector<ApplicationReport>& applications);
 
 // "Deployment team-a/web", for an item of `changes`.
 std::string change_title(const Json& change);
+// "Application argocd/web", for an item of `applications`.
+std::string application_title(const Json& application);
 // One line, for an item of `findings`.
 std::string finding_line(const Json& finding);
 // "1 to add, 2 to modify, 0 to remove; 1 denied".

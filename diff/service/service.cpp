@@ -29,7 +29,8 @@ bool is_token_text(std::string_view token) {
 Service::Service(const kube::Client& client, ServiceOptions options)
     : client_(client),
       options_(std::move(options)),
-      cluster_(client, {.gate = options_.gate, .with_applications = false}, std::make_shared<RuleEngine>()) {
+      cluster_(client, {.gate = options_.gate, .with_applications = false, .with_objects = false},
+               std::make_shared<RuleEngine>()) {
   options_.render.shared = true;
 }
 
@@ -57,6 +58,7 @@ kube::ApiResult<Context> Service::make_context(const Permissions& may) const {
   context.snapshot = cluster_.snapshot();
   if (!context.snapshot) return fail("{}", why_not_ready());
   TRY(use_cluster(client_, context));
+  use_cluster_objects(context);
   context.render.known = TRY(fetch_known_repositories(client_, options_.gate.argocd_namespace));
   return context;
 }

@@ -356,6 +356,49 @@ def test_without_a_server_the_live_application_and_the_policies_come_from_the_cl
     assert preview.lines("+") == ['size: "9"'] and not preview.report["allowed"]
 
 
+@pytest.fixture(scope="module")
+def looking(service, cluster, served):
+    """An Application whose policy quotes what it sees. `team` and `foreign` each hold a budget."""
+    seen = {"name": "seen", "jq": "$lookups.budgets == [] and $namespaceObject == null",
+            "messageJq": '"saw \\([$namespaceObject.metadata.name, $lookups.budgets[].metadata.name] | join(" "))"'}
+    cluster.api.namespaces("team", "foreign")
+    cluster.api.apply(*(ref("policy/v1", "PodDisruptionBudget", f"of-{name}", name, spec={}) for name in ("team", "foreign")))
+    cluster.api.apply(
+        app_project("looking", sourceRepos=[served.url + "/*"], destinations=[{"server": "*", "namespace": "team"}]),
+        project_policy("looking", lookups=[{"name": "budgets", "group": "policy", "kind": "PodDisruptionBudget"}],
+                       require=[{"group": "apps", "kind": "Deployment", "validation": [seen]}]))
+    Repository(served.folder / "open").commit(FILES)
+    live = app(served.url + "/open", "base", "looking", "looking")
+    cluster.api.apply(live)
+    proposed = edited(live, kustomize={"namePrefix": "a-"})
+    eventually(lambda: "saw" in service.diff(proposed, "reader", "kubernetes").stdout)
+    return proposed
+
+
+def messages_on_added(preview):
+    return [finding["message"] for change in preview.report["changes"] if change["change"] == "add"
+            for finding in change["findings"]]
+
+
+def test_each_preview_lists_the_cluster_anew(service, cluster, looking, diff):
+    assert messages_on_added(service.diff(looking, "reader", "kubernetes")) == ["saw team of-team"]
+    cluster.api.apply(ref("policy/v1", "PodDisruptionBudget", "second", "team", spec={}))
+    for preview in service.diff(looking, "reader", "kubernetes"), diff(None, looking, "--kubeconfig", cluster.kubeconfig):
+        assert messages_on_added(preview) == ["saw team of-team second"]
+
+
+def test_a_caller_learns_nothing_of_a_namespace_that_is_not_its_projects(service, looking):
+    preview = service.diff(edited(looking, kustomize={"namespace": "foreign"}), "reader", "kubernetes")
+    assert messages_on_added(preview) == [
+        "the namespace foreign on https://kubernetes.default.svc is not among the project's destinations"]
+
+
+def test_the_objects_of_this_cluster_do_not_stand_for_another(service, looking):
+    moved = edited(looking, {"destination": {"server": "https://prod.example.com", "namespace": "team"}})
+    preview = service.diff(moved, "writer", "kubernetes")
+    assert messages_on_added(preview) == [] and "since it deploys to another cluster" in preview.stderr
+
+
 def test_the_chart_passes_on_require_policy():
     objects = render({"requirePolicy": True, "diff": {"enabled": True, "tlsSecret": "diff-tls"}})
     pod = next(each["spec"]["template"]["spec"] for each in objects
