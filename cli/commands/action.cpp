@@ -12,6 +12,7 @@
 #include "cli/flags/script_flags.h"
 #include "cli/output/terminal.h"
 #include "lua/actions/discovery.h"
+#include "policy/offline/manifest_requests.h"
 
 namespace projectgate::cli {
 namespace {
@@ -109,9 +110,26 @@ std::string format_write(const lua::Write& write, bool gated) {
   return text;
 }
 
+Result<void> note_action_assumptions(Target target, const ScriptSubject& subject, std::span<const Document> inventory,
+                                     Snapshot policies) {
+  const Candidate candidate = TRY(choose_candidate(target, policies));
+  if (subject.cluster) {
+    target.inventory_paths = {"the cluster"};
+  } else if (target.namespace_name.empty() && namespace_in(subject.object.value()).empty()) {
+    const ManifestWrites writes{.manifests = {&subject.object, 1}, .inventory = inventory};
+    const ManifestRequests made = TRY(requests_for(writes, target, candidate, policies));
+    for (const Error& assumption : made.assumptions) print_note(describe(assumption));
+  }
+  for (const std::string& gap : context_gaps(target, candidate, policies)) print_note(gap);
+  return {};
+}
+
 Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& subject) {
   const Target& target = flags.request.target;
   const Json& source = subject.object.value();
+  if (!target.inventory_paths.empty() && (subject.cluster || flags.request.policy_paths.empty())) {
+    return fail("--inventory goes with -p and an object from a file; for a live object, rules read its cluster");
+  }
   std::optional<Snapshot> policies;
   if (!flags.request.policy_paths.empty()) {
     policies = TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.script.argocd_namespace}));
@@ -120,12 +138,9 @@ Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& 
       return fail("--project and --app need -p, with the files that define them");
     print_note("no -p was given, so the action runs ungated: no project has judged its output");
   }
-  if (policies && !subject.cluster && target.namespace_name.empty() && namespace_in(source).empty()) {
-    // For its notes on what is assumed.
-    Candidate candidate = TRY(choose_candidate(target, *policies));
-    TRY(make_requests(flags.request, {subject.object}, *policies, candidate));
-  }
-  return lua::open_gate(source, target, policies, subject.cluster ? &*subject.cluster : nullptr,
+  const std::vector<Document> inventory = TRY(read_documents(target.inventory_paths));
+  if (policies) TRY(note_action_assumptions(target, subject, inventory, *policies));
+  return lua::open_gate(source, target, policies, inventory, subject.cluster ? &*subject.cluster : nullptr,
                         or_default_namespace(flags.script.argocd_namespace));
 }
 

@@ -15,9 +15,11 @@ struct ApplyTarget {
 
 // The gate for an action that argocd-server runs on `source`. `policies` are those of files, and `target` says which
 // project judges. Without them, a live object is judged by its cluster's, and is attributed as the webhook would;
-// `target` can then add a project, but lift none. `cluster` is null for an object from a file.
+// `target` can then add a project, but lift none. `cluster` is null for an object from a file, and lookups then
+// see that object and `inventory`.
 Result<ActionGate> open_gate(const Json& source, const Target& target, const std::optional<Snapshot>& policies,
-                             const ApplyTarget* cluster, const std::string& argocd_namespace);
+                             std::span<const Document> inventory, const ApplyTarget* cluster,
+                             const std::string& argocd_namespace);
 
 // Sends every write as a server-side dry run. What the server refuses, or would store against the rules, becomes a
 // finding of that write. An error means that there is no answer.

@@ -15,21 +15,35 @@
 namespace projectgate::lua {
 namespace {
 
-// The verdict on `write`, if it stores `object`.
-Result<JudgedObject> judge_write(const ActionGate& gate, const Write& write, const Json& object) {
+// The request of `write`, if it stores `object`.
+Result<Request> request_of_write(const ActionGate& gate, const Write& write, const Json& object) {
   const bool creates = write.operation == Output::Kind::create;
   RequestBuilder requests = gate.requests;
   if (gate.snapshot && !gate.attribution.candidates.empty()) {
     TRY(assume_scope(object, gate.attribution.candidates.front().project, *gate.snapshot, requests.scopes));
   }
-  const Request request =
-      TRY(requests.build(creates ? Operation::create : Operation::update, object, write.before.get()));
+  return requests.build(creates ? Operation::create : Operation::update, object, write.before.get());
+}
+
+JudgedObject judge_write(const ActionGate& gate, const Write& write, const Request& request) {
+  const Snapshot* snapshot = gate.snapshot ? &*gate.snapshot : nullptr;
   Attribution attribution = gate.attribution;
-  if (creates) {
+  if (write.operation == Output::Kind::create) {
     attribution.claimants.clear();
     attribution.adopts = false;
+    // Argo CD sends each create as a dry run before it writes any output.
+    if (write.earlier) {
+      if (JudgedObject dry_run = judge(request, attribution, snapshot); !dry_run.allowed) return dry_run;
+    }
   }
-  return judge(request, attribution, gate.snapshot ? &*gate.snapshot : nullptr);
+  for (Candidate& candidate : attribution.candidates) candidate.overlay = write.earlier;
+  return judge(request, attribution, snapshot);
+}
+
+// Null if it would make no difference.
+std::shared_ptr<const Overlay> overlay_of_outputs(const ActionGate& gate, const std::vector<JsonView>& objects) {
+  if (objects.empty() || !gate.snapshot || gate.snapshot->projects->cluster_sources().empty()) return nullptr;
+  return std::make_shared<const Overlay>(Overlay{inventory_of(objects, gate.snapshot->projects->shared_engine())});
 }
 
 void refuse_tracking_changes(const ActionGate& gate, Write& write) {
@@ -58,6 +72,7 @@ bool all_allowed(std::span<const Write> writes) {
 Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& source, std::span<const Output> outputs) {
   std::vector<Write> writes;
   std::set<std::vector<std::string>> created;
+  std::vector<JsonView> written;
   auto patched = std::make_shared<const Json>(source);
   for (const Output& output : outputs) {
     Write write{{}, output.kind, std::make_shared<const Json>(), output.resource};
@@ -71,9 +86,11 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
       write.before = write.after;  // what it would replace is unknown
     }
 
-    auto judged = judge_write(gate, write, *write.after);
-    if (!judged) return fail("output {} of the action: {}", writes.size() + 1, judged.error().message);
-    static_cast<JudgedObject&>(write) = std::move(*judged);
+    const auto request = request_of_write(gate, write, *write.after);
+    if (!request) return fail("output {} of the action: {}", writes.size() + 1, request.error().message);
+    write.earlier = overlay_of_outputs(gate, written);
+    static_cast<JudgedObject&>(write) = judge_write(gate, write, *request);
+    written.push_back(request->object);
     if (output.kind == Output::Kind::patch && !patches_source) {
       write.findings.clear();
       write.refuse("patch-target",
@@ -82,7 +99,6 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
     if (patches_source) refuse_tracking_changes(gate, write);
 
     // Each would pass its own dry run, and the second would fail after the first was written.
-
     if (output.kind == Output::Kind::create && !write.name.empty() &&
         !created.insert({kind_key(*write.after), write.namespace_name, write.name}).second) {
       write.refuse("duplicate", "an earlier output of the action creates the same object");
@@ -93,7 +109,7 @@ Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& sour
 }
 
 Result<void> gate_stored_object(const ActionGate& gate, const Json& stored, Write& write) {
-  JudgedObject judged = TRY(judge_write(gate, write, stored));
+  JudgedObject judged = judge_write(gate, write, TRY(request_of_write(gate, write, stored)));
   if (judged.allowed) return {};
   write.allowed = false;
   write.findings = std::move(judged.findings);

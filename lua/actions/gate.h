@@ -24,6 +24,7 @@ struct Write : JudgedObject {
   Output::Kind operation;
   std::shared_ptr<const Json> before;  // a JSON null for a create
   std::shared_ptr<const Json> after;
+  std::shared_ptr<const Overlay> earlier = {};  // the outputs before it, for lookups; may be null
   bool applied = false;
 
   std::string label() const { return fmt::format("{} {}", name_of(operation), title); }
@@ -34,6 +35,7 @@ struct Write : JudgedObject {
 bool all_allowed(std::span<const Write> writes);
 
 // One write per output. A patch is judged on top of the patches before it, since that is how it will be stored.
+// Lookups see the outputs before it, and not those after it.
 Result<std::vector<Write>> gate_outputs(const ActionGate& gate, const Json& source, std::span<const Output> outputs);
 
 // Judges what the API server would store for an allowed write, with its defaults and mutations.

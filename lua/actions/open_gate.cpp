@@ -3,7 +3,11 @@
 #include <algorithm>
 
 #include "live/cluster_snapshot.h"
+#include "live/listed_inventory.h"
 #include "lua/actions/apply.h"
+#include "policy/model/refuse_problems.h"
+#include "policy/offline/file_inventory.h"
+#include "policy/offline/listed_scopes.h"
 
 namespace projectgate::lua {
 namespace {
@@ -35,10 +39,27 @@ Result<Attribution> attribute_live_source(const Json& source, const Target& targ
   return attribution;
 }
 
+// Gives the rules of files their cluster: the real one, or else `inventory` and the source.
+Result<void> give_cluster_objects(const Json& source, std::span<const Document> inventory, const ApplyTarget* cluster,
+                                  Snapshot& snapshot, ActionGate& gate) {
+  const std::string& project = gate.attribution.candidates.front().project;
+  const std::shared_ptr<RuleEngine>& engine = snapshot.projects->shared_engine();
+  if (cluster != nullptr) {
+    snapshot.inventory = live::listed_inventory(cluster->client, engine);
+  } else {
+    std::vector<JsonView> objects = TRY(read_inventory(inventory, gate.requests));
+    TRY(assume_scope(source, project, snapshot, gate.requests.scopes));
+    if (const auto stored = gate.requests.build(Operation::create, source)) objects.push_back(stored->object);
+    snapshot.inventory = inventory_of(std::move(objects), engine);
+  }
+  return refuse_problems(unknown_lookups(snapshot, project, gate.requests.scopes));
+}
+
 }  // namespace
 
 Result<ActionGate> open_gate(const Json& source, const Target& target, const std::optional<Snapshot>& policies,
-                             const ApplyTarget* cluster, const std::string& argocd_namespace) {
+                             std::span<const Document> inventory, const ApplyTarget* cluster,
+                             const std::string& argocd_namespace) {
   // An object from a cluster has its defaults, and a dry run gives them to what the action writes there.
   ActionGate gate{
       .snapshot = policies,
@@ -53,12 +74,13 @@ Result<ActionGate> open_gate(const Json& source, const Target& target, const std
   }
   // What the action creates goes beside its source, unless it names a namespace.
   if (std::string own = namespace_in(source); !own.empty()) gate.requests.default_namespace = std::move(own);
-  if (cluster == nullptr) return gate;
-
-  for (const kube::ServedResource& served : cluster->discovery.resources) {
-    gate.requests.scopes.add(served.resource.group, served.resource.kind, served.resource.namespaced);
+  if (cluster != nullptr) {
+    for (const kube::ServedResource& served : cluster->discovery.resources) {
+      gate.requests.scopes.add(served.resource.group, served.resource.kind, served.resource.namespaced);
+    }
   }
-  if (gate.snapshot) return gate;
+  if (gate.snapshot) TRY(give_cluster_objects(source, inventory, cluster, *gate.snapshot, gate));
+  if (gate.snapshot || cluster == nullptr) return gate;
 
   GateOptions options{.argocd_namespace = argocd_namespace};
   if (target.cluster != Cluster{}) options.cluster = target.cluster;

@@ -101,6 +101,15 @@ def test_one_denied_output_means_that_nothing_is_written(api, web, live, action,
     assert api.get(web) == web and api.get(NOTES) is None
 
 
+def test_the_rules_of_a_live_object_read_its_cluster(api, web, live, tmp_path):
+    policy = ref("projectgate.dev/v1alpha1", "ProjectPolicy", "looking", "argocd", spec={"projects": ["team-a"], "require": [
+        {"group": "apps", "kind": "Deployment", "validation": [{"name": "unseen", "jq": "$namespaceObject.metadata.uid == null"}]}]})
+    files = write(tmp_path / "policy.yaml", app_project("team-a"), policy)
+    assert broken_rules(result := live("action", "run", "restart", "-p", files)) == [["unseen"]]
+    assert '"outcome": "fail"' in result.stdout and "--inventory" not in result.stderr
+    assert "--inventory goes with" in live("action", "run", "restart", "-p", files, "--inventory", files).stderr
+
+
 def test_status_goes_to_its_subresource(api, web, live):
     assert live("action", "run", "status", "--apply").returncode == 0
     stored = api.get(web)
