@@ -2,38 +2,100 @@
 
 #include <malloc.h>
 
+#include <map>
+#include <mutex>
+#include <tuple>
+
 #include "base/file_watch.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "policy/model/refuse_problems.h"
+#include "policy/offline/file_inventory.h"
 
 namespace projectgate::webhook {
 namespace {
 
+// The inventory by name, for the owners of an object and the workload of a Scale. Safe to use from many threads.
+class NamedObjects {
+ public:
+  void replace(std::span<const JsonView> objects) {
+    std::map<Name, JsonView> by_name;
+    for (const JsonView& object : objects) {
+      const ObjectKey key = key_of(object);
+      by_name.insert_or_assign(Name(key.group, key.kind, key.namespace_name, key.name), object);
+    }
+    const std::lock_guard lock(mutex_);
+    by_name_.swap(by_name);
+  }
+
+  JsonView find(const ObjectName& name) const {
+    const std::lock_guard lock(mutex_);
+    for (const std::string& namespace_name : {name.namespace_name, std::string()}) {
+      const auto found = by_name_.find(Name(group_of(name.api_version), name.kind, namespace_name, name.name));
+      if (found != by_name_.end()) return found->second;
+    }
+    return {};
+  }
+
+ private:
+  using Name = std::tuple<std::string, std::string, std::string, std::string>;
+
+  mutable std::mutex mutex_;
+  std::map<Name, JsonView> by_name_;
+};
+
 class FileSource : public Source {
  public:
-  explicit FileSource(std::unique_ptr<FileWatch> watch) : watch_(std::move(watch)) {}
+  FileSource(std::unique_ptr<FileWatch> watch, std::shared_ptr<const NamedObjects> objects)
+      : watch_(std::move(watch)), objects_(std::move(objects)) {}
 
+  ObjectLookup lookup() override {
+    if (!objects_) return {};
+    return [objects = objects_](const ObjectName& name) { return objects->find(name); };
+  }
   std::optional<Timestamp> last_sync() const override { return watch_->last_current(); }
 
  private:
   std::unique_ptr<FileWatch> watch_;
+  std::shared_ptr<const NamedObjects> objects_;  // null without an inventory
 };
+
+// Gives the snapshot its inventory, and returns the objects of that.
+Result<std::vector<JsonView>> load_inventory(const std::vector<std::string>& paths, Snapshot& snapshot) {
+  RequestBuilder builder{.scopes = *snapshot.scopes, .defaults = snapshot.defaults};
+  std::vector<JsonView> objects = TRY(read_inventory(TRY(read_documents(paths)), builder));
+  TRY(refuse_problems(unknown_lookups(snapshot, "", builder.scopes)));
+  std::erase_if(objects, [](const JsonView& object) { return key_of(object).is_secret(); });
+  const auto inventory = inventory_of(objects, snapshot.projects->shared_engine());
+  // Now, or the first review would wait for every object's keys.
+  for (const SharedSource& source : snapshot.projects->cluster_sources()) TRY(inventory->table(source));
+  snapshot.inventory = inventory;
+  return objects;
+}
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>& paths, const SourceContext& context) {
-  const auto load = [paths, context]() -> Result<FileWatch::Install> {
-    auto snapshot = std::make_shared<const Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
+Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>& paths,
+                                                  const std::vector<std::string>& inventory_paths,
+                                                  const SourceContext& context) {
+  const auto named = inventory_paths.empty() ? nullptr : std::make_shared<NamedObjects>();
+  const auto load = [paths, inventory_paths, named, context]() -> Result<FileWatch::Install> {
+    const auto snapshot = std::make_shared<Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
     if (snapshot->projects->projects().empty()) return fail("there is no AppProject in {}", join(paths, ", "));
-    return [&feed = context.snapshots, snapshot] {
+    std::vector<JsonView> objects;
+    if (named) objects = TRY(load_inventory(inventory_paths, *snapshot));
+    return [&feed = context.snapshots, snapshot, named, objects = std::move(objects)] {
       for (const Error& each : snapshot->misplaced) log_warning("misplaced document", {{"problem", describe(each)}});
+      if (named) named->replace(objects);
       feed.publish(snapshot);
       // The parsed files were many times the snapshot's size, and glibc would keep their pages.
       malloc_trim(0);
     };
   };
-  auto watch = TRY(FileWatch::start("policies", paths, load));
-  return std::make_unique<FileSource>(std::move(watch));
+  std::vector<std::string> watched = paths;
+  append(watched, inventory_paths);
+  auto watch = TRY(FileWatch::start("policies", watched, load));
+  return std::make_unique<FileSource>(std::move(watch), named);
 }
 
 }  // namespace projectgate::webhook

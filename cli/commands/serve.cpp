@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/commands/serve_cluster.h"
+#include "cli/flags/request_flags.h"
 #include "webhook/file_source.h"
 #include "webhook/service.h"
 
@@ -13,6 +14,7 @@ constexpr std::chrono::seconds watch_catch_up{2};
 
 struct ServeFlags {
   std::vector<std::string> policy_paths;
+  std::vector<std::string> inventory_paths;
   webhook::ServiceOptions service = {.listen = ":8443", .ops_listen = ":8080"};
   ServeClusterFlags watching;
   Cluster cluster;
@@ -73,6 +75,9 @@ Result<webhook::ServiceOptions> service_options(const ServeFlags& flags) {
   if (flags.workers < 2 || flags.workers > 256) return fail("--workers must be from 2 to 256");
   if (flags.shutdown_delay < 0) return fail("--shutdown-delay must not be negative");
   if (options.gate.argocd_namespace.empty()) return fail("--argocd-namespace must not be empty");
+  if (flags.policy_paths.empty() && !flags.inventory_paths.empty()) {
+    return fail("--inventory goes with -p; without that, rules read the cluster itself");
+  }
   TRY(check_plan_flags(flags));
   options.gate.denies_unplanned = flags.unplanned == "deny";
   options.workers = static_cast<std::size_t>(flags.workers);
@@ -88,7 +93,7 @@ Result<webhook::ServiceOptions> service_options(const ServeFlags& flags) {
 Result<std::unique_ptr<webhook::Source>> start_source(const ServeFlags& flags, const webhook::SourceContext& context) {
   if (flags.policy_paths.empty()) return start_cluster_source(flags.watching, context);
   if (flags.watching.names_a_cluster()) return fail("give either -p or a cluster's flags, such as --kubeconfig");
-  return webhook::start_file_source(flags.policy_paths, context);
+  return webhook::start_file_source(flags.policy_paths, flags.inventory_paths, context);
 }
 
 Result<Exit> run_serve(const ServeFlags& flags) {
@@ -101,6 +106,7 @@ void define_serve(Command& command) {
   ServeFlags& flags = command.runs(run_serve);
   command.flag("-p,--policy", flags.policy_paths,
                "Files or folders of AppProjects, ProjectPolicies and Applications; default: watch the cluster");
+  add_inventory_flag(command, flags.inventory_paths);
   add_server_flags(command, flags);
   add_gate_flags(command, flags);
   add_plan_flags(command, flags);

@@ -110,10 +110,15 @@ class Question:
     actor: Actor
     writes: list[Write]
     folder: Path
+    inventory: Path | None = None
+
+    def inventory_flags(self) -> list:
+        return ["--inventory", self.inventory] if self.inventory else []
 
     def flags(self) -> list:
         """None names Argo CD's namespace, or the Application's: the command must find both in the files."""
-        return ["-p", self.policies, "--app", self.app.document["metadata"]["name"], *actor_flags(self.actor)]
+        return ["-p", self.policies, "--app", self.app.document["metadata"]["name"], *actor_flags(self.actor),
+                *self.inventory_flags()]
 
 
 def identity(obj: dict) -> tuple[str, str]:
@@ -142,6 +147,7 @@ def ask_test(question: Question) -> list[SuiteVerdict]:
     actor = question.actor
     suite = {"apiVersion": "projectgate.dev/v1alpha1", "kind": "PolicyTest", "policies": [str(question.policies)],
              "project": question.app.project, "app": question.app.label,
+             **({"inventory": str(question.inventory)} if question.inventory else {}),
              **({"user": actor.user} if actor.names_user else {}),
              **({"groups": actor.groups} if actor.names_groups else {}),
              "cases": [{"name": f"write {index}", "operation": write.operation, "object": write.subject,
@@ -167,7 +173,7 @@ def diff_arguments(folder: Path, application: dict, writes: list[Write]) -> list
 
 def ask_diff(question: Question) -> list[Verdict]:
     report = report_of(*diff_arguments(question.folder, question.app.document, question.writes),
-                       "-p", question.policies, *actor_flags(question.actor))
+                       "-p", question.policies, *actor_flags(question.actor), *question.inventory_flags())
     return in_order_of(question.writes, report["changes"])
 
 
