@@ -5,20 +5,22 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import apiserver, growth, offline, plans, report, reviews, scale
+from bench import apiserver, growth, lookups, offline, plans, report, reviews, scale
 from bench.contestants import Stage
 from harness import ROOT
 from harness.certificate import make_certificate
 from harness.programs import require_programs
 
 PARTS = {"reviews": reviews.measure_reviews, "scale": scale.measure_scale, "growth": growth.measure_growth,
-         "plans": plans.measure_plans, "check": offline.measure_check, "apiserver": apiserver.measure_apiserver}
+         "plans": plans.measure_plans, "check": offline.measure_check, "apiserver": apiserver.measure_apiserver,
+         "lookups": lookups.measure_lookups}
 
 
 def main(chosen: list[str]) -> None:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"The parts are: {' '.join(PARTS)}")
-    require_programs("opa", "conftest")
+    if chosen != ["lookups"]:
+        require_programs("opa", "conftest")
     sections = []
     with tempfile.TemporaryDirectory() as scratch:
         stage = Stage(Path(scratch), make_certificate(Path(scratch)))
