@@ -238,7 +238,7 @@ def test_the_documented_command_prints_what_its_page_shows(projectgate):
 
 
 def test_the_documented_rules_do_what_their_page_says(check):
-    lists, tenants = map(yaml.safe_load, blocks("rules/rules.md", "yaml"))
+    lists, tenants, *_ = map(yaml.safe_load, blocks("rules/rules.md", "yaml"))
     pod = {"template": {"spec": {"containers": [{"image": "nginx"}]}}}
     manifests = [{**WIDGET_CRD, "spec": {"group": "argoproj.io"}},
                  *(named(name, apiVersion="apps/v1", kind="Deployment", spec=pod) for name in ("legacy", "web"))]
