@@ -115,6 +115,7 @@ Surroundings::Surroundings(const Context& context, const Json& application)
   if (context.render.shared) {
     Snapshot blind = snapshot_;
     blind.inventory = no_objects;
+    blind.options.is_spoke = true;  // or an Application among the manifests would show the rules of any project
     without_cluster_ = std::make_shared<const Snapshot>(std::move(blind));
   }
 }

@@ -367,7 +367,8 @@ def looking(service, cluster, served):
         app_project("looking", sourceRepos=[served.url + "/*"], destinations=[{"server": "*", "namespace": "team"}]),
         project_policy("looking", lookups=[{"name": "budgets", "group": "policy", "kind": "PodDisruptionBudget"}],
                        require=[{"group": "apps", "kind": "Deployment", "validation": [seen]}]))
-    Repository(served.folder / "open").commit(FILES)
+    cluster.api.apply(app_project("guarded"), project_policy("guarded", applications=[{"jq": "false"}]))
+    Repository(served.folder / "open").commit({**FILES, "children/child.yaml": app("url", ".", "child", "guarded")})
     live = app(served.url + "/open", "base", "looking", "looking")
     cluster.api.apply(live)
     proposed = edited(live, kustomize={"namePrefix": "a-"})
@@ -391,6 +392,11 @@ def test_a_caller_learns_nothing_of_a_namespace_that_is_not_its_projects(service
     preview = service.diff(edited(looking, kustomize={"namespace": "foreign"}), "reader", "kubernetes")
     assert messages_on_added(preview) == [
         "the namespace foreign on https://kubernetes.default.svc is not among the project's destinations"]
+
+
+def test_a_child_application_that_argocd_would_not_write_shows_no_other_projects_rules(service, looking):
+    preview = service.diff(edited(looking, path="children", kustomize=None), "writer", "kubernetes")
+    assert [finding["rule"] for finding in preview.changes["add Application child"]["findings"]] == ["destinations"]
 
 
 def test_the_objects_of_this_cluster_do_not_stand_for_another(service, looking):
