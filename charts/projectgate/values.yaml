@@ -122,6 +122,10 @@ audit:
   interval: 1h
   # Write an openreports.io Report for each Application, if that CRD is installed.
   reports: true
+  # Keep a PolicyWarning condition on each Application that has findings. The audit's account may then patch Applications.
+  conditions: false
+  # On a managed cluster: like hub.kubeconfigSecret, for the audit alone. `conditions` requires it there.
+  hubKubeconfigSecret: ""
   # What the audit's own ServiceAccount may list.
   readRules:
     - {apiGroups: ["*"], resources: ["*"]}
