@@ -1,4 +1,3 @@
-
 #include "audit/formats.h"
 #include "base/embedded.h"
 #include "base/text.h"
@@ -26,6 +25,8 @@ std::string html_entry(const Judgement& judgement, bool /*is_first*/) {
     row += markup("<p>{}<small>{} {} ({}{})</small></p>", finding.message, finding.policy, finding.rule,
                   name_of(finding.mode), finding.outcome == Outcome::error ? ", error" : "");
   }
+  for (const auto& exception : judgement.exceptions) row += markup("<p>{}</p>", describe(exception));
+  if (judgement.forecast) row += markup("<p><b>{}</b></p>", describe(*judgement.forecast));
   return row + "</td></tr>\n";
 }
 
@@ -39,20 +40,40 @@ std::string gaps_section(const Summary& summary) {
 std::string rules_section(const Summary& summary) {
   if (summary.findings_by_rule.empty()) return {};
   std::string html = R"(<section id="rules"><h2>Findings by rule</h2><table><thead><tr><th>Project</th><th>Policy</th>)"
-                     "<th>Rule</th><th>Mode</th><th>Findings</th></tr></thead><tbody>\n";
+                     "<th>Rule</th><th>Mode</th><th>Findings</th><th>Existing</th></tr></thead><tbody>\n";
   for (const auto& [key, count] : summary.findings_by_rule) {
     const auto& [project, policy, rule, mode] = key;
-    html += markup("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", project, policy, rule,
-                   name_of(mode), count);
+    const auto existing = summary.existing_by_rule.find({project, policy, rule});
+    const bool has_existing = mode != Mode::enforce && existing != summary.existing_by_rule.end();
+    html += markup("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", project, policy,
+                   rule, name_of(mode), count, has_existing ? existing->second : 0);
   }
   return html + "</tbody></table></section>\n";
+}
+
+std::string forecasts_section(const Summary& summary) {
+  if (!summary.forecasts) return {};
+  std::string html = markup(R"(<section id="forecasts"><h2>{}</h2><table>)", describe_forecasts(summary));
+  for (const auto& [project, each] : *summary.forecasts) {
+    html += markup("<tr><td>{}</td><td>{}</td></tr>\n", project, describe(each));
+  }
+  return html + "</table></section>\n";
+}
+
+std::string caveats(const Summary& summary) {
+  std::string html = markup("<small>{}</small>\n", describe_blind_spots(summary.blind_spots));
+  for (const auto& policy : summary.policies_without_project) {
+    html += markup("<p class=\"flagged\">{}</p>\n", describe_policy_without_project(policy));
+  }
+  return html;
 }
 
 std::string html_closing(const Summary& summary) {
   return "</tbody></table></section>\n" +
          markup("<header><h1>projectgate audit</h1><time>{}</time><p id=\"totals\">{}</p>\n",
                 format_timestamp(std::chrono::system_clock::now()), describe(summary)) +
-         gaps_section(summary) + rules_section(summary) + "</header>\n</body>\n</html>\n";
+         caveats(summary) + gaps_section(summary) + forecasts_section(summary) + rules_section(summary) +
+         "</header>\n</body>\n</html>\n";
 }
 
 }  // namespace

@@ -4,9 +4,26 @@
 #include <prometheus/text_serializer.h>
 
 namespace projectgate::audit {
+namespace {
+
+prometheus::MetricFamily gauge_by_rule(std::string name, std::string help,
+                                       const std::map<Summary::RuleName, std::size_t>& counts) {
+  prometheus::MetricFamily family{std::move(name), std::move(help), prometheus::MetricType::Gauge};
+  for (const auto& [key, count] : counts) {
+    const auto& [project, policy, rule] = key;
+    prometheus::ClientMetric& series = family.metric.emplace_back();
+    series.label = {{"policy", policy}, {"project", project}, {"rule", rule}};
+    series.gauge.value = static_cast<double>(count);
+  }
+  return family;
+}
+
+}  // namespace
 
 void Metrics::record(const Summary& summary, const ProjectIndex& projects) {
   const std::lock_guard lock(mutex_);
+  existing_ = summary.existing_by_rule;
+  exceptions_ = summary.exceptions_by_rule;
   violations_.clear();
   for (const auto& [key, count] : summary.findings_by_rule) {
     const auto& [project, policy, rule, mode] = key;
@@ -24,6 +41,8 @@ void Metrics::record_success(Timestamp time) {
 void Metrics::forget_violations() {
   const std::lock_guard lock(mutex_);
   violations_.clear();
+  existing_.clear();
+  exceptions_.clear();
 }
 
 std::string Metrics::text() const {
@@ -42,7 +61,13 @@ std::string Metrics::text() const {
   }
   last_success.metric.emplace_back().gauge.value =
       static_cast<double>(std::chrono::system_clock::to_time_t(last_success_));
-  return prometheus::TextSerializer().Serialize({violations, last_success});
+  return prometheus::TextSerializer().Serialize(
+      {violations,
+       gauge_by_rule("projectgate_audit_existing_violations",
+                     "Findings of the last audit that existingViolations: allow excuses", existing_),
+       gauge_by_rule("projectgate_audit_exceptions", "Objects of the last audit for which an exception was used",
+                     exceptions_),
+       last_success});
 }
 
 }  // namespace projectgate::audit

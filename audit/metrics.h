@@ -23,6 +23,8 @@ class Metrics {
  private:
   mutable std::mutex mutex_;
   std::map<Summary::RuleKey, std::size_t> violations_;
+  std::map<Summary::RuleName, std::size_t> existing_;
+  std::map<Summary::RuleName, std::size_t> exceptions_;
   Timestamp last_success_{};
 };
 

@@ -22,16 +22,31 @@ std::string_view result_word(const Finding& finding) {
   return finding.mode == Mode::enforce ? "fail" : "warn";
 }
 
-Json result_of(const Judgement& judgement, const Finding& finding) {
+Json result_of(const Judgement& judgement, const std::string& policy, const std::string& rule, std::string_view word,
+               std::string_view message) {
   Json resource = {{"apiVersion", judgement.api_version()}, {"kind", judgement.kind}, {"name", judgement.name}};
   if (!judgement.namespace_name.empty()) resource["namespace"] = judgement.namespace_name;
   return {{"source", "projectgate"},
-          {"policy", finding.policy.empty() ? "projectgate" : finding.policy},
-          {"rule", finding.rule},
-          {"result", result_word(finding)},
-          {"message", shortened(finding.message, longest_message)},
+          {"policy", policy.empty() ? "projectgate" : policy},
+          {"rule", rule},
+          {"result", word},
+          {"message", shortened(message, longest_message)},
           {"resources", Json::array({resource})},
-          {"properties", {{"project", judgement.project}, {"mode", name_of(finding.mode)}}}};
+          {"properties", {{"project", judgement.project}}}};
+}
+
+Json result_of(const Judgement& judgement, const Finding& finding) {
+  Json result = result_of(judgement, finding.policy, finding.rule, result_word(finding), finding.message);
+  result["properties"]["mode"] = name_of(finding.mode);
+  if (finding.is_existing) result["properties"]["existing"] = "true";
+  return result;
+}
+
+// Not a `skip`, which says that the audit was incomplete.
+Json result_of(const Judgement& judgement, const UsedException& exception) {
+  Json result = result_of(judgement, exception.policy, exception.rule, "pass", describe(exception));
+  result["properties"]["excepted"] = "true";
+  return result;
 }
 
 // A tenant may read its Report, so this names no object: that could be another tenant's.
@@ -72,6 +87,9 @@ void OpenReports::add(const Judgement& judgement) {
     ++tally.counts[result_word(finding)];
     if (tally.results.size() < most_results) tally.results.push_back(to_text(result_of(judgement, finding)));
   }
+  for (const auto& exception : judgement.exceptions) {
+    if (tally.exceptions.size() < most_results) tally.exceptions.push_back(to_text(result_of(judgement, exception)));
+  }
 }
 
 Json OpenReports::report_of(const std::string& app, const Tally& tally, const std::vector<Gap>& gaps) const {
@@ -83,6 +101,9 @@ Json OpenReports::report_of(const std::string& app, const Tally& tally, const st
   for (const auto& [word, count] : tally.counts) summary[std::string(word)] = count;
   Json results = Json::array();
   for (const auto& text : tally.results) results.push_back(parse_json(text).value_or(Json::object()));
+  for (const auto& text : tally.exceptions) {
+    if (results.size() < most_results) results.push_back(parse_json(text).value_or(Json::object()));
+  }
   if (!gaps.empty()) results.push_back(result_of(gaps));
 
   const bool beside = placement_.beside_application;

@@ -32,6 +32,7 @@ class OpenReports {
   struct Tally {
     std::map<std::string_view, std::size_t> counts;  // by result: pass, fail, warn or error
     std::vector<std::string> results;                // as JSON text
+    std::vector<std::string> exceptions;             // results too, listed where the findings leave room
   };
 
   Json report_of(const std::string& app, const Tally& tally, const std::vector<Gap>& gaps) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "audit/conditions.h"
 #include "audit/metrics.h"
 #include "audit/open_reports.h"
 #include "base/log.h"
@@ -42,17 +43,25 @@ class PeriodicAudit {
  private:
   Result<void> audit_once(const std::stop_token& stop) {
     const kube::Client cluster = options_.cluster.until(stop);
-    const Snapshots snapshots = TRY(fetch_snapshots(options_.hub.until(stop), options_.gate, {}, engine_));
-    OpenReports reports({options_.gate.argocd_namespace, options_.gate.own_namespace, options_.is_hub});
+    const kube::Client hub = options_.hub.until(stop);
+    const Snapshots snapshots = TRY(fetch_snapshots(cluster, hub, options_.gate, {}, engine_));
+    OpenReports reports({options_.gate.argocd_namespace, options_.gate.own_namespace, !options_.gate.is_spoke});
+    Conditions conditions(options_.gate);
     ScanOptions scan_options = options_.scan;
-    if (options_.writes_reports) scan_options.on_judgement = [&](const Judgement& each) { reports.add(each); };
+    scan_options.on_judgement = [&](const Judgement& each) {
+      if (options_.writes_reports) reports.add(each);
+      if (options_.writes_conditions) conditions.add(each);
+    };
     const Summary summary = TRY(scan(cluster, snapshots, scan_options));
     if (stop.stop_requested() || !election_.is_leader()) return fail("this replica no longer leads");
 
     for (const auto& gap : summary.gaps) log_warning("not audited", {{"what", gap.what}, {"reason", gap.reason}});
     // What was read is published even so: one tenant's broken conversion webhook must not hide the others' results.
     metrics_.record(summary, *snapshots.current.projects);
-    if (options_.writes_reports) TRY(reports.publish(cluster, summary.gaps));
+    // Neither waits for the other to work.
+    const auto reported = options_.writes_reports ? reports.publish(cluster, summary.gaps) : Result<void>{};
+    if (options_.writes_conditions) TRY(conditions.publish(hub, options_.scan, summary.gaps));
+    TRY(Result<void>(reported));
     // What RBAC forbids was left out on purpose.
     if (std::ranges::all_of(summary.gaps, &Gap::forbidden)) {
       metrics_.record_success(std::chrono::system_clock::now());
@@ -75,6 +84,7 @@ Result<void> audit_periodically(const PeriodicOptions& options) {
   const auto server = TRY(https::Server::bind({.address = options.ops_listen, .tls = false}));
   server->start(https::ops_routes([] { return std::string(); }, [&] { return audit.metrics().text(); }));
   log_info("listening", {{"ops_address", server->address()}});
+  log_info(describe_blind_spots(blind_spots(options.gate.is_spoke)));
   const std::jthread auditor([&](const std::stop_token& stop) { audit.run(stop); });
   wait_for_stop_signal();
   return {};

@@ -12,13 +12,13 @@ namespace projectgate::audit {
 struct PeriodicOptions {
   kube::Client cluster;
   kube::Client hub;  // where Argo CD runs
-  bool is_hub;
   GateOptions gate;
   ScanOptions scan;
   std::chrono::seconds interval;
   std::string ops_listen;
   std::string lease;  // in the gate's own namespace
   bool writes_reports;
+  bool writes_conditions;
 };
 
 // Audits at each interval for as long as this replica holds the Lease, and serves the metrics. Returns on SIGTERM.

@@ -23,10 +23,13 @@ struct ScanOptions {
   Actor actor = {};                             // see complete_actor()
   std::function<void(const Judgement&)> on_judgement = {};
   std::function<void(const Progress&)> on_progress = {};
+
+  bool includes(const std::string& project) const;
 };
 
 // Lists every kind, a page at a time, and judges each object that an Application manages as an update that leaves it
-// unchanged: what its next sync would meet. It keeps no object and no judgement.
+// unchanged: what its next sync would meet. On the hub, `applications` rules judge every Application too. It keeps no
+// object and no judgement.
 Result<Summary> scan(const kube::Client& client, const Snapshots& snapshots, const ScanOptions& options);
 
 }  // namespace projectgate::audit

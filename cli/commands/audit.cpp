@@ -25,6 +25,7 @@ struct AuditFlags {
   std::string ops_listen = ":8080";
   std::string lease = "projectgate-audit";
   bool reports = false;
+  bool conditions = false;
 };
 
 Result<void> check_audit_flags(const AuditFlags& flags) {
@@ -36,7 +37,11 @@ Result<void> check_audit_flags(const AuditFlags& flags) {
   if (!flags.hub_kubeconfig.empty() && flags.destination == Cluster{}) {
     return fail("--hub-kubeconfig needs --cluster-server or --cluster-name, to tell which destination this cluster is");
   }
-  if (flags.interval.empty()) return flags.reports ? fail("--reports needs --interval") : Result<void>{};
+  if (flags.interval.empty()) {
+    if (flags.reports || flags.conditions)
+      return fail("{} needs --interval", flags.reports ? "--reports" : "--conditions");
+    return {};
+  }
   if (!flags.policy_paths.empty()) return fail("--interval audits the cluster's own policies: leave out -p");
   if (flags.gate.own_namespace.empty()) return fail("--interval needs --own-namespace, for its Lease");
   return {};
@@ -44,7 +49,7 @@ Result<void> check_audit_flags(const AuditFlags& flags) {
 
 // A misspelt project would otherwise pass for a clean one.
 Result<void> check_projects_exist(const std::vector<std::string>& patterns, const audit::Snapshots& snapshots) {
-  const auto& projects = (snapshots.proposed ? *snapshots.proposed : snapshots.current).projects->projects();
+  const auto& projects = (snapshots.proposed ? snapshots.proposed->snapshot : snapshots.current).projects->projects();
   for (const auto& pattern : patterns) {
     const auto matches = [&](const auto& project) { return name_glob_matches(pattern, project.first); };
     if (std::ranges::none_of(projects, matches)) {
@@ -58,8 +63,8 @@ Result<Exit> run_one_audit(const AuditFlags& flags, const kube::Client& cluster,
                            const GateOptions& gate) {
   const auto proposal = TRY(read_documents(flags.policy_paths, {.field_lines = true}));
   if (proposal.empty() && !flags.policy_paths.empty()) return fail("-p names no AppProject and no ProjectPolicy");
-  const auto snapshots = TRY(audit::fetch_snapshots(hub, gate, proposal, std::make_shared<RuleEngine>(2)));
-  if (snapshots.proposed) print_warnings(snapshots.proposed->misplaced);
+  const auto snapshots = TRY(audit::fetch_snapshots(cluster, hub, gate, proposal, std::make_shared<RuleEngine>(2)));
+  if (snapshots.proposed) print_warnings(snapshots.proposed->snapshot.misplaced);
   TRY(check_projects_exist(flags.scan.projects, snapshots));
 
   AuditOutput output(flags.output);
@@ -84,12 +89,13 @@ Result<Exit> run_audit(const AuditFlags& flags) {
   const kube::Client cluster = TRY(connect(flags.cluster));
   const kube::Client hub = is_hub ? cluster : TRY(connect({.kubeconfig = flags.hub_kubeconfig}));
   GateOptions gate = flags.gate;
+  gate.is_spoke = !is_hub;
   if (flags.destination != Cluster{}) gate.cluster = flags.destination;
   if (flags.interval.empty()) return run_one_audit(flags, cluster, hub, gate);
 
   const auto interval = TRY(parse_duration("--interval", flags.interval));
   TRY(audit::audit_periodically(
-      {cluster, hub, is_hub, gate, flags.scan, interval, flags.ops_listen, flags.lease, flags.reports}));
+      {cluster, hub, gate, flags.scan, interval, flags.ops_listen, flags.lease, flags.reports, flags.conditions}));
   return Exit::success;
 }
 
@@ -111,6 +117,8 @@ void define_audit(Command& command) {
   command.flag("--ops-listen", flags.ops_listen, "With --interval: HOST:PORT for /healthz, /readyz and /metrics");
   command.flag("--lease", flags.lease, "With --interval: the Lease by which one replica leads");
   command.flag("--reports", flags.reports, "With --interval: write an openreports.io Report per Application");
+  command.flag("--conditions", flags.conditions,
+               "With --interval: keep a PolicyWarning condition on each Application that has findings");
 }
 
 const CommandRegistration audit_command("audit", "Judge what Applications already manage in a cluster", define_audit);

@@ -14,15 +14,29 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 
 std::string audit_text_entry(const audit::Judgement& judgement, bool /*is_first*/) {
   // Beside a proposal, what it leaves as it is would only hide what it changes.
-  if (judgement.change == audit::Change::none) return {};
+  const bool will_be_denied = judgement.forecast && judgement.forecast != audit::Forecast::existing;
+  if (judgement.change == audit::Change::none && !will_be_denied) return {};
   const Colour colour = !judgement.allowed ? Colour::red : judgement.findings.empty() ? Colour::green : Colour::yellow;
-  return fmt::format("{}: {} (application {}, project {})\n{}", paint(colour, status_of(judgement)),
-                     printable(judgement.title), printable(judgement.app), printable(judgement.project),
-                     format_findings(judgement.findings));
+  std::string text = fmt::format("{}: {} (application {}, project {})\n{}", paint(colour, status_of(judgement)),
+                                 printable(judgement.title), printable(judgement.app), printable(judgement.project),
+                                 format_findings(judgement.findings));
+  for (const auto& exception : judgement.exceptions) text += fmt::format("  {}\n", describe(exception));
+  if (judgement.forecast) text += fmt::format("  {}\n", describe(*judgement.forecast));
+  return text;
 }
 
-const audit::Format audit_text_format = {[] { return std::string(); }, audit_text_entry,
-                                         [](const audit::Summary& summary) { return describe(summary) + "\n"; }};
+std::string audit_text_closing(const audit::Summary& summary) {
+  std::string text;
+  if (summary.forecasts) {
+    text = describe_forecasts(summary) + "\n";
+    for (const auto& [project, each] : *summary.forecasts)
+      text += fmt::format("  {}: {}\n", printable(project), describe(each));
+  }
+  if (!summary.compares) text += paint(Colour::faint, audit::describe_blind_spots(summary.blind_spots)) + "\n";
+  return text + describe(summary) + "\n";
+}
+
+const audit::Format audit_text_format = {[] { return std::string(); }, audit_text_entry, audit_text_closing};
 
 const audit::Format& audit_format_named(std::string_view name) {
   if (name == "json") return audit::json_format;
@@ -48,7 +62,13 @@ void AuditOutput::add(const audit::Judgement& judgement) {
 
 void AuditOutput::finish(const audit::Summary& summary) {
   write(format_.closing(summary));
-  for (const auto& gap : summary.gaps) print_warning(fmt::format("{} was not audited: {}", gap.what, gap.reason));
+  // Beside a proposal, the text on stdout is only what that changes.
+  if (summary.compares && &format_ == &audit_text_format) print_note(audit::describe_blind_spots(summary.blind_spots));
+  for (const auto& policy : summary.policies_without_project)
+    print_warning(audit::describe_policy_without_project(policy));
+  for (const auto& gap : summary.gaps) {
+    print_warning(fmt::format("{} {}: {}", gap.what, gap.is_lookup ? "failed" : "was not audited", gap.reason));
+  }
 }
 
 void AuditOutput::write(std::string_view text) {

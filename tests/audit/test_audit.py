@@ -58,6 +58,15 @@ def add_project(cluster, name, *objects, **spec):
     cluster.api.apply(app_project(name, **spec), application(name, name, namespace="team-a"), *objects)
 
 
+def rule_on(kind, name, jq, group="", **entry):
+    return {"group": group, "kind": kind, "validation": [{"name": name, "jq": jq}], **entry}
+
+
+def rules_broken(result):
+    return sorted((entry["name"], entry["app"], finding["rule"])
+                  for entry in json.loads(result.stdout)["results"] for finding in entry["findings"])
+
+
 def names(result):
     return {entry["name"]: entry for entry in json.loads(result.stdout)["results"]}
 
@@ -83,6 +92,8 @@ def test_only_what_an_application_manages_is_judged(audit, cluster):
     text = audit("mixed")
     assert "denied: ConfigMap team-a/loud (application mixed, project mixed)\n" in text.stdout
     assert text.stdout.endswith("4 objects: 3 denied, 0 flagged\n") and text.stderr == ""
+    assert text.stdout.count("audit does not see: hooks") == 1
+    assert "API version in git" in json.loads(result.stdout)["notSeen"][1]
 
 
 def test_a_warning_is_listed_but_does_not_fail(audit, cluster):
@@ -107,6 +118,104 @@ def test_a_proposal_shows_what_it_would_newly_deny_and_allow(audit, cluster):
                                           "4 objects: 1 denied, 0 flagged; 0 newly denied, 1 newly allowed"]
     broken = propose(project_policy("change", requires=[]))
     assert (broken.returncode, broken.stdout) == (2, "") and "requires" in broken.stderr
+
+
+def test_rules_see_the_cluster_and_a_kind_that_cannot_be_listed_is_a_gap(audit, cluster):
+    def policy(kind):
+        return project_policy("context", lookups=[{"name": "twins", "group": "", "kind": kind, "key": ".data.level"}],
+                              require=[rule_on("ConfigMap", "unique", "$lookups.twins == []"),
+                                       rule_on("ConfigMap", "home", "$namespaceObject.metadata.name == "
+                                                                    "$application.spec.destination.namespace")])
+    add_project(cluster, "context", policy("ConfigMap"), config_map("context", "single", "one"),
+                config_map("context", "double", "two"), config_map("context", "away", "two", "elsewhere"),
+                ref("v1", "ConfigMap", "twin", "team-a", data={"level": "two"}))
+    same = audit("context", "-o", "json", "-p", "-", stdin=yaml.safe_dump(policy("ConfigMap")))
+    assert rules_broken(same) == [("away", "context", "home"), ("double", "context", "unique")]
+    assert same.returncode == 0 and {entry["change"] for entry in names(same).values()} == {"none"}
+
+    blind = audit("context", "-o", "json", "-p", "-", stdin=yaml.safe_dump(policy("Nonesuch")))
+    assert blind.returncode == 2 and "lookup of Nonesuch failed" in blind.stderr
+    assert [gap["what"] for gap in json.loads(blind.stdout)["unreadable"]] == ["lookup of Nonesuch"]
+    assert names(blind)["single"]["findings"][0]["outcome"] == "error"
+
+
+def test_the_namespace_of_create_namespace_is_judged_as_the_write_that_argo_cd_makes(audit, cluster):
+    def app(name, project="spaces", namespace="", options=("CreateNamespace=true",), sync=None, **spec):
+        return application(name, project, namespace=namespace or name,
+                           syncPolicy={"syncOptions": list(options), **(sync or {})}, **spec)
+    owned = managed("listed", "v1", "Namespace", "listed", "")
+    listed = {"status": {"resources": [{"version": "v1", "kind": "Namespace", "name": "listed"}]}}
+    cluster.api.namespaces("bare", "labelled", "unasked", "remote", "premade")
+    cluster.api.apply(
+        app_project("spaces"), app_project("spaces-none", clusterResourceWhitelist=[]), owned,
+        project_policy("spaces", projects=["spaces*"], adoption="deny", require=[
+            rule_on("Namespace", "on-create", "false", operations=["CREATE"]),
+            rule_on("Namespace", "on-update", "false", operations=["UPDATE"])]),
+        app("bare"), app("labelled", sync={"managedNamespaceMetadata": {}}), app("unasked", options=()),
+        app("far", destination={"server": "https://other.example", "namespace": "remote"}),
+        app("premade", "spaces-none"), app("listed") | listed, app("guest", namespace="listed"))
+    assert rules_broken(audit("spaces*", "-o", "json")) == [
+        ("bare", "bare", "on-create"), ("labelled", "labelled", "adoption"), ("labelled", "labelled", "on-update"),
+        ("listed", "listed", "on-update")]
+
+    lenient = project_policy("spaces", existingViolations="allow", require=[rule_on("Namespace", "any", "false")])
+    verdicts = names(audit("spaces", "-o", "json", "-p", "-", stdin=yaml.safe_dump(lenient)))
+    assert verdicts["bare"]["allowed"] and verdicts["bare"]["findings"][0]["existing"]
+
+
+def test_application_rules_judge_each_application_of_the_hub_once(audit, cluster):
+    child = application("child", "apps")
+    child["metadata"] = managed("apps", "argoproj.io/v1alpha1", "Application", "child", "argocd")["metadata"]
+    add_project(cluster, "apps", child, application("abroad", "apps", destination={"name": "edge", "namespace": "x"}),
+                project_policy("apps", applications=[{"name": "home", "jq": '.spec.destination.namespace == "team-a"'}]))
+    result = audit("apps", "-o", "json")
+    assert result.returncode == 1 and rules_broken(result) == [("abroad", "abroad", "home"), ("child", "child", "home")]
+    spoke = audit("apps", "-o", "json", "--hub-kubeconfig", cluster.kubeconfig, "--cluster-name", "edge")
+    assert not rules_broken(spoke) and "`applications`" in json.loads(spoke.stdout)["notSeen"][2]
+
+
+@pytest.mark.parametrize("output, words", [
+    ("text", ["excepted: ConfigMap team-a/waived", "2 objects: 0 denied, 1 flagged; 1 with existing violations; 1 with"]),
+    ("json", ['"existing":true', '"excepted":1,"existing":1']),
+    ("html", ["1 with existing violations; 1 with exceptions", "audit does not see"]),
+])
+def test_exceptions_and_existing_violations_leave_a_trace(audit, cluster, output, words):
+    add_project(cluster, "trace", config_map("trace", "old", "debug"), config_map("trace", "waived", "debug"),
+                level_policy("trace", "debug", existingViolations="allow",
+                             exceptions=[{"rule": "level", "name": "waived", "reason": "until the move"}]))
+    result = audit("trace", "-o", output)
+    assert result.returncode == 0
+    assert [each for each in ("until the move", "existing violation: level debug", *words)
+            if each not in result.stdout] == []
+
+
+def test_a_proposal_that_only_warns_says_what_it_would_deny_once_enforced(audit, cluster):
+    add_project(cluster, "soon-a", config_map("soon-a", "soon-loud", "debug"), config_map("soon-a", "soon-fine", "info"))
+    add_project(cluster, "soon-b", config_map("soon-b", "soon-other", "debug"),
+                managed("soon-b", RBAC, "Role", "soon-role", "team-a"))
+    add_project(cluster, "soon-c", config_map("soon-c", "soon-apart", "trace"), level_policy("soon-c", "trace", mode="warn"))
+
+    def propose(*flags, **spec):
+        policies = [level_policy("soon", "debug", projects=["soon-*"], mode="warn", **spec),
+                    # A kind that is forbidden outright is never an existing violation.
+                    project_policy("soon-b", namespaceResourceBlacklist=[{"group": "*", "kind": "Role", "mode": "audit"}]),
+                    level_policy("idle", "debug", projects=["soon-a", "!soon-*"]), project_policy("deleted")]
+        return audit("soon-*", "-p", "-", *flags, stdin=yaml.safe_dump_all(policies))
+    text = propose()
+    assert text.returncode == 0 and text.stdout.splitlines()[-4:-1] == [
+        "Once enforced, in 2 projects: 3 denied, of which `existingViolations: allow` would keep 2 working",
+        "  soon-a: 1 denied, of which `existingViolations: allow` would keep 1 working",
+        "  soon-b: 2 denied, of which `existingViolations: allow` would keep 1 working"]
+    assert "the ProjectPolicy idle covers no AppProject" in text.stderr and "audit does not see" in text.stderr
+    page = Page(propose("-o", "html").stdout)
+    assert text.stdout.splitlines()[-4] in page.texts and any("idle covers no" in each for each in page.texts)
+
+    result = propose("-o", "json", existingViolations="allow")
+    assert {name: entry.get("onceEnforced") for name, entry in names(result).items()} == {
+        "soon-loud": "existing", "soon-other": "existing", "soon-role": "denied", "soon-apart": None}
+    summary = json.loads(result.stdout)["summary"]
+    assert summary["onceEnforced"]["soon-b"] == {"denied": 1, "excusable": 0, "existing": 1}
+    assert summary["policiesWithoutProject"] == ["idle"]
 
 
 @pytest.mark.parametrize("output", ["text", "json", "html"])
@@ -154,6 +263,7 @@ def test_an_object_that_cannot_be_read_is_reported_and_hides_no_other(audit, clu
 @pytest.mark.parametrize("flags, words", [
     (["--project", "nobody"], "matches no AppProject"),
     (["--skip-kind", "["], "malformed glob"),
+    (["--conditions"], "needs --interval"),
     (["--interval", "1h"], "--own-namespace"),
     (["--interval", "soon", "--own-namespace", "default"], "soon"),
 ])

@@ -1,5 +1,6 @@
 """The chart's audit Deployment, with its own arguments and its own account's rights."""
 
+import base64
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,12 +10,13 @@ import pytest
 from harness.api import ref, succeeded
 from harness.argocd import app_project, application
 from harness.binary import Daemon
-from harness.chart import project_policy, render
+from harness.chart import helm_template, project_policy, render
 from harness.managed import create_many, managed
 from harness.network import fetch, free_port
+from harness.tls_server import Recorder
 from harness.waiting import eventually
 
-CHART_VALUES = {"audit": {"enabled": True, "interval": "1s"}}
+CHART_VALUES = {"audit": {"enabled": True, "interval": "1s", "conditions": True}}
 REPORTS = "openreports.io/v1alpha1", "Report"
 
 # OPENREPORTS_CRD names a file with the real one, which also validates what we write.
@@ -40,11 +42,19 @@ class Replica(Daemon):
     def last_success(self):
         return self.series("projectgate_audit_last_success_timestamp_seconds")[""]
 
+    def next_audit(self):
+        """Waits for one that starts after this call."""
+        done = self.logs().count("audit finished")
+        self.wait_until(lambda: self.logs().count("audit finished") > done + 1, "the next audit")
+
 
 @pytest.fixture
 def start(projectgate, release, tmp_path):
     with ExitStack() as running:
-        yield lambda *flags: running.enter_context(Replica([*release.arguments("projectgate-audit"), *flags], tmp_path))
+        def start_replica(*flags, kubeconfig=None):
+            *arguments, own_kubeconfig = release.arguments("projectgate-audit")
+            return running.enter_context(Replica([*arguments, str(kubeconfig or own_kubeconfig), *flags], tmp_path))
+        yield start_replica
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +75,22 @@ def test_the_audit_adds_no_rights_to_the_webhooks_account():
     added = [obj for obj in render(CHART_VALUES) if obj not in without]
     assert {subject["name"] for obj in added for subject in obj.get("subjects", [])} == {"projectgate-audit"}
     assert {obj["metadata"]["name"] for obj in added} == {"projectgate-audit"}
+
+
+def test_the_audit_may_patch_applications_only_for_conditions_and_may_list_what_rules_read():
+    def rights(**audit):
+        [role] = [obj for obj in render({"audit": {"enabled": True, "readRules": [], **audit}})
+                  if (obj["kind"], obj["metadata"]["name"]) == ("ClusterRole", "projectgate-audit")]
+        return {rule["resources"][0]: rule["verbs"] for rule in role["rules"]}
+    assert rights(reports=False) == {"applications": ["list"], "namespaces": ["list"]}
+    assert rights(conditions=True)["applications"] == ["list", "patch"]
+
+
+def test_on_a_managed_cluster_conditions_need_an_account_that_the_webhook_lacks():
+    spoke = {"hub": {"kubeconfigSecret": "hub"}, "cluster": {"name": "edge", "server": "https://edge.example"}}
+    assert "audit.hubKubeconfigSecret" in helm_template(spoke | CHART_VALUES, check=False).stderr
+    objects = render(spoke | {"audit": CHART_VALUES["audit"] | {"hubKubeconfigSecret": "hub-audit"}})
+    assert [obj["metadata"]["name"] for obj in objects if "'hub-audit'" in str(obj)] == ["projectgate-audit"]
 
 
 def test_one_replica_audits_and_another_takes_over(api, start):
@@ -115,3 +141,95 @@ def test_a_managed_cluster_keeps_the_reports_in_projectgates_namespace(api, star
     report = eventually(lambda: api.get(ref(*REPORTS, "projectgate-argocd.edge", "projectgate")), "the Report")
     assert report["summary"]["fail"] == 1
     assert not api.get(ref(*REPORTS, "projectgate-argocd.web", "projectgate"))
+
+
+def conditions(api, app):
+    return api.get(application(app, "")).get("status", {}).get("conditions", [])
+
+
+def set_conditions(api, app, items):
+    succeeded(api.patch(application(app, ""), {"status": {"conditions": items}}))
+
+
+def test_a_condition_follows_the_findings_and_leaves_the_others_alone(api, start):
+    others = [{"type": "SyncError", "message": "of Argo CD"},
+              {"type": "PolicyWarning", "message": "projectgate audit (cluster other, namespace projectgate): 1 finding"}]
+    secret = managed("shop", "v1", "Secret", "login", "team-a", data={"password": base64.b64encode(b"hunter22").decode()})
+    api.apply(app_project("shop"), application("shop", "shop"), application("clean", "shop"), secret,
+              *(config_map("shop", f"shop-{i}", "debug") for i in range(5)), config_map("shop", "waived", "debug"),
+              project_policy("shop", existingViolations="allow",
+                             exceptions=[{"rule": "quiet", "name": "waived", "reason": "for now"}], require=[
+                  {"group": "", "kind": "ConfigMap", "validation": [{"name": "quiet", "jq": "false", "message": "x" * 900}]},
+                  {"group": "", "kind": "Secret", "validation": [{"name": "throws", "jq": "$user as $u | .data.password | @base64d | error"}]}]),
+              STAND_IN_CRD if not api.get(STAND_IN_CRD) else app_project("shop"))
+    set_conditions(api, "shop", others)
+    untouched = api.get(application("clean", ""))
+    replica = start("--project", "shop")
+    *kept, ours = eventually(lambda: len(found := conditions(api, "shop")) == 3 and found, "the condition")
+    assert kept == others and ours["type"] == "PolicyWarning"
+    assert ours["message"].startswith("projectgate audit (cluster in-cluster, namespace projectgate): "
+                                      "6 findings, 1 denying [ConfigMap, Secret]. Secret team-a/login, rule throws")
+    assert ours["message"].endswith("and 3 more") and len(ours["message"]) < 1024 and "hunter22" not in ours["message"]
+
+    series = '{policy="ProjectPolicy/shop",project="shop",rule="quiet"}'
+    assert replica.series("projectgate_audit_existing_violations") == {series: 5}
+    assert replica.series("projectgate_audit_exceptions") == {series: 1}
+    results = eventually(lambda: api.get(ref(*REPORTS, "projectgate-shop", "argocd")), "the Report")["results"]
+    assert results[0]["properties"]["existing"] == "true"
+    assert results[-1]["result"] == "pass" and "for now" in results[-1]["message"]
+
+    # Argo CD sorts the list, and a rewrite would put ours last again.
+    set_conditions(api, "shop", [ours, *others])
+    replica.next_audit()
+    assert conditions(api, "shop") == [ours, *others] and api.get(untouched) == untouched
+    succeeded(api.delete(project_policy("shop")))
+    eventually(lambda: conditions(api, "shop") == others, "the condition to go")
+
+
+def test_an_incomplete_audit_clears_only_what_it_could_read(api, start, cluster):
+    def stale(kind):
+        return [{"type": "PolicyWarning", "message": "projectgate audit (cluster in-cluster, namespace projectgate): "
+                                                     f"1 finding, 1 denying [{kind}]. gone"}]
+    api.apply(app_project("half"), ref("rbac.authorization.k8s.io/v1", "ClusterRole", "half", rules=[{
+        "apiGroups": ["", "argoproj.io", "projectgate.dev", "coordination.k8s.io"], "verbs": ["*"],
+        "resources": ["configmaps", "applications", "appprojects", "projectpolicies", "leases"]}]))
+    for app, project, kind in ("a-unread", "half", "Secret"), ("b-apart", "team-a", "ConfigMap"), ("c-read", "half", "ConfigMap"):
+        api.apply(application(app, project))
+        set_conditions(api, app, stale(kind))
+    start("--project", "half", kubeconfig=cluster.service_account("default", "half", "half"))
+    eventually(lambda: not conditions(api, "c-read"), "the condition to go")
+    assert (conditions(api, "a-unread"), conditions(api, "b-apart")) == (stale("Secret"), stale("ConfigMap"))
+
+
+def test_a_write_that_races_the_audits_is_not_lost(api, start, cluster):
+    api.apply(app_project("race"), project_policy("race", applications=[{"name": "never", "jq": "false"}]),
+              application("race-a", "race"), application("race-b", "race"))
+    theirs = {"type": "SyncError", "message": "written meanwhile"}
+
+    class Racer(list):
+        """Acts while the patch of race-a awaits admission: by then the audit has read race-b too."""
+
+        def append(self, request):
+            if request["name"] == "race-a":
+                set_conditions(api, "race-b", [theirs])
+
+    with Recorder(cluster.certificate) as recorder:
+        recorder.requests = Racer()
+        webhook = cluster.register_webhook(recorder.url, cluster.certificate.cert, "racer")
+        replica = start("--project", "race")
+        found = eventually(lambda: len(found := conditions(api, "race-b")) == 2 and found, "both conditions")
+        succeeded(api.delete(webhook))
+        cluster.sync_webhooks()
+    assert found[0] == theirs and "rule never" in found[1]["message"]
+    assert "could not be updated" not in replica.logs()
+
+
+def test_a_managed_cluster_writes_a_condition_of_its_own_on_the_hub(api, start, cluster):
+    of_the_hub = {"type": "PolicyWarning",
+                  "message": "projectgate audit (cluster in-cluster, namespace projectgate): 1 finding"}
+    api.apply(application("rim", "team-a", destination={"name": "rim", "namespace": "team-a"}),
+              config_map("rim", "rim", "debug"))
+    set_conditions(api, "rim", [of_the_hub])
+    start("--hub-kubeconfig", cluster.kubeconfig, "--cluster-name", "rim")
+    found = eventually(lambda: len(found := conditions(api, "rim")) == 2 and found, "both conditions")
+    assert found[0] == of_the_hub and found[1]["message"].startswith("projectgate audit (cluster rim, ")

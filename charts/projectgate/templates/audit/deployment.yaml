@@ -1,5 +1,8 @@
 {{- if .Values.audit.enabled }}
 {{- $name := printf "%s-audit" (include "projectgate.fullname" .) }}
+{{- if and .Values.audit.conditions .Values.hub.kubeconfigSecret (has (.Values.audit.hubKubeconfigSecret | default "") (list "" .Values.hub.kubeconfigSecret)) }}
+{{- fail "audit.conditions on a managed cluster needs audit.hubKubeconfigSecret, for an account other than the webhook's: that one must not be able to patch Applications" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -31,6 +34,9 @@ spec:
             {{- if .Values.audit.reports }}
             - --reports
             {{- end }}
+            {{- if .Values.audit.conditions }}
+            - --conditions
+            {{- end }}
             {{- include "projectgate.gateArgs" . | nindent 12 }}
           ports:
             - {name: ops, containerPort: 8080}
@@ -43,6 +49,7 @@ spec:
           volumeMounts:
             {{- include "projectgate.hubVolumeMount" . | nindent 12 }}
       volumes:
-        {{- include "projectgate.hubVolume" . | nindent 8 }}
+        - name: hub
+          secret: {secretName: {{ .Values.audit.hubKubeconfigSecret | default .Values.hub.kubeconfigSecret | quote }}}
       {{- end }}
 {{- end }}

@@ -5,11 +5,13 @@
 {{- end }}
 
 {{- define "projectgate.audit.clusterRules" }}
-{{- range .Values.audit.readRules }}
+{{- /* Whatever readRules leaves out, rules must see what they see at admission. */}}
+- {apiGroups: [""], resources: [namespaces], verbs: [list]}
+{{- range concat (.Values.audit.readRules | default list) (.Values.lookups | default list) }}
 - {apiGroups: {{ toJson .apiGroups }}, resources: {{ toJson .resources }}, verbs: [list]}
 {{- end }}
 {{- if not .Values.hub.kubeconfigSecret }}
-- {apiGroups: [argoproj.io], resources: [applications], verbs: [list]}
+- {apiGroups: [argoproj.io], resources: [applications], verbs: [list{{ if .Values.audit.conditions }}, patch{{ end }}]}
 {{- include "projectgate.audit.reportRule" . }}
 {{- end }}
 {{- end }}
