@@ -78,11 +78,13 @@ def test_the_audit_adds_no_rights_to_the_webhooks_account():
 
 
 def test_the_audit_may_patch_applications_only_for_conditions_and_may_list_what_rules_read():
+    lookups = [{"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"]}]
+
     def rights(**audit):
-        [role] = [obj for obj in render({"audit": {"enabled": True, "readRules": [], **audit}})
+        [role] = [obj for obj in render({"audit": {"enabled": True, "readRules": [], **audit}, "lookups": lookups})
                   if (obj["kind"], obj["metadata"]["name"]) == ("ClusterRole", "projectgate-audit")]
         return {rule["resources"][0]: rule["verbs"] for rule in role["rules"]}
-    assert rights(reports=False) == {"applications": ["list"], "namespaces": ["list"]}
+    assert rights(reports=False) == {"applications": ["list"], "namespaces": ["list"], "ingresses": ["list"]}
     assert rights(conditions=True)["applications"] == ["list", "patch"]
 
 
@@ -160,8 +162,10 @@ def test_a_condition_follows_the_findings_and_leaves_the_others_alone(api, start
               project_policy("shop", existingViolations="allow",
                              exceptions=[{"rule": "quiet", "name": "waived", "reason": "for now"}], require=[
                   {"group": "", "kind": "ConfigMap", "validation": [{"name": "quiet", "jq": "false", "message": "x" * 900}]},
-                  {"group": "", "kind": "Secret", "validation": [{"name": "throws", "jq": "$user as $u | .data.password | @base64d | error"}]}]),
-              STAND_IN_CRD if not api.get(STAND_IN_CRD) else app_project("shop"))
+                  {"group": "", "kind": "Secret", "validation": [  # a rule that reads $user has no existing violations
+                      {"name": "throws", "jq": "$user as $u | .data.password | @base64d | error"}]}]))
+    if not api.get(STAND_IN_CRD):
+        api.apply(STAND_IN_CRD)
     set_conditions(api, "shop", others)
     untouched = api.get(application("clean", ""))
     replica = start("--project", "shop")
