@@ -3,6 +3,7 @@
 #include "base/ranges.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
+#include "diff/render/output.h"
 #include "diff/render/renderers.h"
 #include "secrets/helm_arguments.h"
 
@@ -147,7 +148,7 @@ Result<std::vector<Document>> render_helm(const SourceJob& job) {
     TRY(build_dependencies(job.workspace, job.reach, job.folder, repositories));
     output = job.workspace.run(arguments, job.folder, job.workspace.clean_environment());
   }
-  return parse_documents(TRY(std::move(output)), "helm's output");
+  return parse_output(TRY(std::move(output)), "helm's output", job.workspace.mask);
 }
 
 }  // namespace projectgate::diff

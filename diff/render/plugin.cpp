@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
+#include "diff/render/output.h"
 #include "secrets/application_references.h"
 
 namespace projectgate::diff {
@@ -149,7 +150,7 @@ Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& pl
   if (!init.words.empty()) TRY(job.workspace.run(std::move(init.words), folder, environment));
   if (generate.takes_helm_parameters) TRY(add_helm_wrapper(job, input, files, generate.words, environment));
   const auto output = TRY(job.workspace.run(std::move(generate.words), folder, environment));
-  return parse_documents(output, "the output of plugin " + plugin_name(plugin));
+  return parse_output(output, "the output of plugin " + plugin_name(plugin), job.workspace.mask);
 }
 
 }  // namespace projectgate::diff
