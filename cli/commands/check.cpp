@@ -24,7 +24,8 @@ Result<Exit> run_check(const CheckFlags& flags) {
   Snapshot snapshot =
       TRY(load_policies(flags.request.policy_paths, {.argocd_namespace = flags.request.argocd_namespace}));
   Candidate candidate = TRY(choose_writer(flags.request, snapshot));
-  const std::vector<Document> manifests = TRY(load_judged_manifests(flags.request, flags.manifests));
+  const Manifests read = TRY(load_judged_manifests(flags.request, flags.manifests));
+  const std::vector<Document>& manifests = read.documents;
   // A renderer that failed upstream in a pipe must not read as a clean run.
   if (manifests.empty()) return fail("the input holds no manifest; check the path, or the command that renders it");
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
@@ -45,7 +46,8 @@ Result<Exit> run_check(const CheckFlags& flags) {
     if (!results[i].allowed) denied.push_back(&requests[i]);
   }
   note_untracked_old_objects(flags.request, denied, candidate, snapshot);
-  print_check_report(flags.output, flags.request.as_applications ? "Applications" : candidate.project, results);
+  print_check_report(flags.output, flags.request.as_applications ? "Applications" : candidate.project, results,
+                     read.templates);
   return denied.empty() ? Exit::success : Exit::failure;
 }
 

@@ -25,7 +25,7 @@ Result<std::vector<Request>> eval_requests(const EvalFlags& flags, Snapshot& sna
     request.namespace_name = target.namespace_name;
     return std::vector{request};
   }
-  const std::vector<Document> manifests = TRY(load_manifests(std::array{flags.path}, flags.request.excluded));
+  const std::vector<Document> manifests = TRY(load_manifests(std::array{flags.path}, flags.request.excluded)).documents;
   if (manifests.empty()) return fail_at({flags.path}, "holds no object");
   return make_requests(flags.request, manifests, snapshot, candidate);
 }

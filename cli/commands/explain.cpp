@@ -100,9 +100,9 @@ void explain_near_misses(const std::string& owner, const EntryLists& lists, cons
   }
 }
 
-bool explain_write(const ExplainedWrite& write, const Location& where, const Snapshot& snapshot) {
+bool explain_write(const ExplainedWrite& write, const std::string& place, const Snapshot& snapshot) {
   const Request& request = write.request;
-  const std::string title = fmt::format("{} {} ({})", name_of(request.operation), describe(request), describe(where));
+  const std::string title = fmt::format("{} {} ({})", name_of(request.operation), describe(request), place);
   print(paint(Colour::bold, printable(title)) + "\n");
 
   const Verdict verdict = decide(request, write.attribution, snapshot);
@@ -130,7 +130,8 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
   }
   if (flags.attribute && flags.request.as_applications) return fail("give either --attribute or --as-application");
   Candidate candidate = flags.attribute ? Candidate{} : TRY(choose_writer(flags.request, snapshot));
-  const std::vector<Document> manifests = TRY(load_judged_manifests(flags.request, flags.paths));
+  const Manifests read = TRY(load_judged_manifests(flags.request, flags.paths));
+  const std::vector<Document>& manifests = read.documents;
   if (manifests.empty()) return fail("no object in {}", join(flags.paths, ", "));
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
   std::vector<const Request*> denied;
@@ -140,7 +141,8 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
                                   ? attribute(requests[i], snapshot)
                                   : attribute_manifest(flags.request, requests[i], manifests[i].where, candidate);
     for (Candidate& each : attribution.candidates) each.overlay = candidate.overlay;
-    if (!explain_write({requests[i], attribution, snapshot.projects->engine()}, manifests[i].where, snapshot)) {
+    if (!explain_write({requests[i], attribution, snapshot.projects->engine()},
+                       read.templates.describe_place(manifests[i].where), snapshot)) {
       denied.push_back(&requests[i]);
     }
   }

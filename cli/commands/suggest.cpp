@@ -53,7 +53,7 @@ Result<suggest::Sample> sample_manifests(const SuggestFlags& flags, const std::s
       flags.destination != Cluster{} || !flags.skipped_kinds.empty()) {
     print_note("manifests are given, so no cluster is read, and the flags for one have no effect");
   }
-  const std::vector<Document> manifests = TRY(load_manifests(flags.manifests, flags.request.excluded));
+  const std::vector<Document> manifests = TRY(load_manifests(flags.manifests, flags.request.excluded)).documents;
   if (manifests.empty()) {
     return fail("there is nothing to learn from: the input holds no manifest; check the path, or what renders it");
   }

@@ -7,9 +7,9 @@
 #include "policy/applications/tracking_id.h"
 #include "policy/decide.h"
 #include "policy/model/kinds.h"
+#include "policy/model/refuse_problems.h"
 #include "policy/offline/export.h"
 #include "policy/offline/file_inventory.h"
-#include "policy/offline/manifest_files.h"
 #include "policy/offline/manifest_requests.h"
 #include "policy/offline/unapplied.h"
 
@@ -100,25 +100,29 @@ void add_request_flags(Command& command, RequestFlags& flags) {
                "Glob of the manifest files to leave out, as in directory.exclude; repeats");
 }
 
-Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOptions options) {
+Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOptions options,
+                               std::vector<Document>* documents) {
   if (paths.empty()) return fail("no policy is given; pass -p with a file or folder that holds the AppProject");
-  Snapshot snapshot = TRY(load_snapshot(paths, std::move(options), std::make_shared<RuleEngine>()));
+  std::vector<Document> read = TRY(read_documents(paths, {.field_lines = true}));
+  Snapshot snapshot = TRY(make_snapshot(read, std::move(options), std::make_shared<RuleEngine>()));
+  TRY(refuse_problems(snapshot.projects->problems()));
+  if (documents != nullptr) *documents = std::move(read);
   print_warnings(snapshot.misplaced);
   for (const auto& [name, governed] : snapshot.projects->projects())
     print_warnings(inline_rule_warnings(governed.project));
   return snapshot;
 }
 
-Result<std::vector<Document>> load_manifests(std::span<const std::string> paths,
-                                             std::span<const std::string> excluded) {
+Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded) {
   Manifests manifests = TRY(read_manifests(paths, excluded));
   for (const Error& file : manifests.passed_over) print_note(describe(file));
-  return std::move(manifests.documents);
+  return manifests;
 }
 
-Result<std::vector<Document>> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths) {
-  std::vector<Document> manifests = TRY(load_manifests(paths, flags.excluded));
-  if (!flags.as_applications || manifests.empty()) return manifests;
+Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths) {
+  Manifests read = TRY(load_manifests(paths, flags.excluded));
+  std::vector<Document>& manifests = read.documents;
+  if (!flags.as_applications || manifests.empty()) return read;
   std::set<std::string> kinds;
   std::erase_if(manifests, [&](const Document& manifest) {
     if (is_application(manifest.value())) return false;
@@ -129,7 +133,7 @@ Result<std::vector<Document>> load_judged_manifests(const RequestFlags& flags, s
   const std::string others = shortened(join(kinds, ", "), 300);
   if (manifests.empty()) return fail("--as-application: the input holds no Application, only {}", printable(others));
   if (!kinds.empty()) print_note("--as-application passes over the objects of other kinds: " + others);
-  return manifests;
+  return read;
 }
 
 Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snapshot) {
@@ -201,7 +205,7 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
   if (!flags.old_path.empty()) {
     if (!flags.operation.empty() && writes.operation != Operation::update)
       return fail("--old goes with an UPDATE only");
-    writes.old_objects = TRY(load_manifests({&flags.old_path, 1}, {}));
+    writes.old_objects = TRY(load_manifests({&flags.old_path, 1}, {})).documents;
   }
   ManifestRequests made = TRY(requests_for(writes, target, candidate, snapshot));
   for (const Error& assumption : made.assumptions) print_note(describe(assumption));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "policy/offline/manifest_files.h"
 #include "policy/offline/target.h"
 
 // The flags by which `check`, and commands like it, turn files into requests.
@@ -35,13 +36,15 @@ void add_as_application_flag(Command& command, RequestFlags& flags);
 void add_request_flags(Command& command, RequestFlags& flags);
 
 // The snapshot of -p. Warns of what a cluster or a stock Argo CD would read otherwise.
-Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOptions options);
+// `documents` gets all that the files hold, since a pipe can be read only once.
+Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOptions options,
+                               std::vector<Document>* documents = nullptr);
 
 // The manifests of files, folders and stdin. Notes the files that are passed over.
-Result<std::vector<Document>> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
+Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
 
 // The manifests that the flags ask to judge. Notes what is passed over. With --as-application, fails if that is all.
-Result<std::vector<Document>> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths);
+Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths);
 
 // The project that the flags name; none with --as-application. Says if policies miss the projects they were meant for.
 Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snapshot);

@@ -31,36 +31,45 @@ void print_used_exceptions(std::span<const JudgedObject> results) {
   }
 }
 
-void print_check_text(std::span<const JudgedObject> results) {
+void print_check_text(std::span<const JudgedObject> results, const HelmTemplates& templates) {
   std::size_t denied = 0;
   for (const JudgedObject& result : results) {
     denied += result.allowed ? 0 : 1;
     print(fmt::format("{} {} {}\n{}", result.allowed ? paint(Colour::green, "allowed") : paint(Colour::red, "denied "),
-                      printable(result.title), paint(Colour::faint, printable(describe(result.where))),
+                      printable(result.title), paint(Colour::faint, printable(templates.describe_place(result.where))),
                       format_findings(result.findings)));
   }
   print_used_exceptions(results);
   print(paint(Colour::bold, fmt::format("{} allowed, {} denied", results.size() - denied, denied)) + '\n');
 }
 
-void print_check_json(std::span<const JudgedObject> results) {
+void print_check_json(std::span<const JudgedObject> results, const HelmTemplates& templates) {
   Json items = Json::array();
   for (const JudgedObject& result : results) {
     Json& item = items.emplace_back(to_json(result));
     item["file"] = result.where.file;
     item["line"] = result.where.line;
+    if (const std::string name = templates.name_at(result.where); !name.empty()) item["template"] = name;
     item["project"] = result.project;
   }
   print_json({{"results", std::move(items)}});
 }
 
-void print_check_junit(const std::string& project, std::span<const JudgedObject> results) {
+// What follows a message, in the formats whose fields for a place are the input's.
+std::string template_suffix(const JudgedObject& result, const HelmTemplates& templates) {
+  const std::string name = templates.name_at(result.where);
+  return name.empty() ? "" : fmt::format(" (template {})", printable(name));
+}
+
+void print_check_junit(const std::string& project, std::span<const JudgedObject> results,
+                       const HelmTemplates& templates) {
   std::vector<JunitCase> cases;
   for (const JudgedObject& result : results) {
     JunitCase& one = cases.emplace_back(JunitCase{result.where.file, result.title, result.where});
     const auto add_line = [](std::string& text, const std::string& line) { text += (text.empty() ? "" : "\n") + line; };
     for (const Finding& finding : result.findings) {
-      add_line(finding.mode == Mode::enforce ? one.failure : one.output, describe(finding));
+      add_line(finding.mode == Mode::enforce ? one.failure : one.output,
+               describe(finding) + template_suffix(result, templates));
     }
     for (const UsedException& exception : result.exceptions) add_line(one.output, describe(exception));
   }
@@ -87,7 +96,7 @@ std::string sarif_text(std::string_view text) {
   return escaped;
 }
 
-void print_check_sarif(std::span<const JudgedObject> results) {
+void print_check_sarif(std::span<const JudgedObject> results, const HelmTemplates& templates) {
   Json run = {{"results", Json::array()}};
   std::set<std::string> rule_ids;
   // In SARIF, either every result of a run has `suppressions` or none has.
@@ -97,7 +106,8 @@ void print_check_sarif(std::span<const JudgedObject> results) {
     Json& item = run["results"].emplace_back();
     item["ruleId"] = *rule_ids.insert(cause.policy + (cause.policy.empty() ? "" : "/") + cause.rule).first;
     item["level"] = level;
-    item["message"]["text"] = sarif_text(result.title + ": " + describe(cause));
+    item["message"]["text"] = sarif_text(result.title + ": " + describe(cause) + template_suffix(result, templates));
+    if (const std::string name = templates.name_at(result.where); !name.empty()) item["properties"]["template"] = name;
     item["locations"].push_back(sarif_location(result.where));
     if (!cause.where.file.empty()) item["relatedLocations"].push_back(sarif_location(cause.where));
     if (suppresses) item["suppressions"] = Json::array();
@@ -128,11 +138,12 @@ void print_check_sarif(std::span<const JudgedObject> results) {
 
 }  // namespace
 
-void print_check_report(std::string_view format, const std::string& project, std::span<const JudgedObject> results) {
-  if (format == "json") return print_check_json(results);
-  if (format == "junit") return print_check_junit(project, results);
-  if (format == "sarif") return print_check_sarif(results);
-  print_check_text(results);
+void print_check_report(std::string_view format, const std::string& project, std::span<const JudgedObject> results,
+                        const HelmTemplates& templates) {
+  if (format == "json") return print_check_json(results, templates);
+  if (format == "junit") return print_check_junit(project, results, templates);
+  if (format == "sarif") return print_check_sarif(results, templates);
+  print_check_text(results, templates);
 }
 
 }  // namespace projectgate::cli

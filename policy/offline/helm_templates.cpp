@@ -46,4 +46,9 @@ std::string HelmTemplates::name_at(const Location& where) const {
   return found == names_.end() ? "" : found->second;
 }
 
+std::string HelmTemplates::describe_place(const Location& where) const {
+  const std::string name = name_at(where);
+  return describe(where) + (name.empty() ? "" : ", template " + name);
+}
+
 }  // namespace projectgate

@@ -20,6 +20,8 @@ class HelmTemplates {
 
   // Such as "web/templates/service.yaml", or "" if the manifest that starts at `where` has no such line.
   std::string name_at(const Location& where) const;
+  // "file:line", followed by the template if there is one.
+  std::string describe_place(const Location& where) const;
 
  private:
   std::map<std::pair<std::string, int>, std::string> names_;

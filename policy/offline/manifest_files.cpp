@@ -37,6 +37,9 @@ Manifests passing_over(Location where, std::string_view reason) {
 // Argo CD renders such a folder, so its plain files are not what would be applied.
 Result<void> refuse_unrendered(const ManifestFile& file) {
   const std::string& name = file.in_folder;
+  if (file.path.ends_with(".jsonnet")) {
+    return fail_at({file.path}, "this is Jsonnet; give the output of `jsonnet` instead");
+  }
   if (name == "Chart.yaml") {
     return fail_at({file.path}, "this folder is a Helm chart; give the output of `helm template` instead");
   }
@@ -46,9 +49,7 @@ Result<void> refuse_unrendered(const ManifestFile& file) {
   return {};
 }
 
-Result<Manifests> read_manifest_file(const ManifestFile& file) {
-  TRY(refuse_unrendered(file));
-  const std::string bytes = TRY(read_file(file.path));
+Result<Manifests> parse_manifest_file(const ManifestFile& file, std::string_view bytes) {
   if (file.in_folder.empty()) return Manifests{TRY(parse_documents(bytes, display_name(file.path)))};
 
   Result<Manifests> read = parse_folder_file(bytes, file.path);
@@ -56,6 +57,14 @@ Result<Manifests> read_manifest_file(const ManifestFile& file) {
   // Argo CD applies a hidden manifest like any other, but most hidden files are some tool's settings.
   const auto has_api_version = [](const Document& each) { return !api_version_in(each.value()).empty(); };
   if (read ? std::ranges::none_of(read->documents, has_api_version) : !may_hold_manifest(bytes)) return Manifests();
+  return read;
+}
+
+Result<Manifests> read_manifest_file(const ManifestFile& file) {
+  TRY(refuse_unrendered(file));
+  const std::string bytes = TRY(read_file(file.path));
+  Manifests read = TRY(parse_manifest_file(file, bytes));
+  read.templates.read(bytes, read.documents);
   return read;
 }
 
@@ -85,8 +94,7 @@ Result<std::vector<ManifestFile>> list_manifest_files(std::span<const std::strin
 
 Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& file) {
   const std::string text = TRY(decoded_text(bytes, file));
-  if (has_text(text, "+argocd:skip-file-rendering")) return passing_over({file}, "it says +argocd:skip-file-rendering");
-  if (file.ends_with(".jsonnet")) return fail_at({file}, "Jsonnet is not supported; render it with a plugin");
+  if (has_text(text, skip_file_marker)) return passing_over({file}, fmt::format("it says {}", skip_file_marker));
 
   Result<std::vector<Document>> documents = parse_documents(text, file);
   if (!documents) {
@@ -101,6 +109,11 @@ Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& f
   if (name == "Chart.yaml" || name.starts_with("kustomization.")) {
     return passing_over({file}, "this folder is not rendered; judge its output too if an Application renders it");
   }
+  if (file.ends_with(".json")) {
+    return Manifests{
+        .passed_over = {
+            {"passed over: it holds no Kubernetes object, which fails a directory source in Argo CD", {file}}}};
+  }
   return passing_over({file}, "it holds no Kubernetes object");
 }
 
@@ -113,6 +126,7 @@ Result<Manifests> read_manifests(std::span<const std::string> paths, std::span<c
     Manifests one = TRY(std::move(each));
     std::ranges::move(one.documents, std::back_inserter(all.documents));
     append(all.passed_over, one.passed_over);
+    all.templates.add(std::move(one.templates));
   }
   return all;
 }

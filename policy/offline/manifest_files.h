@@ -6,13 +6,17 @@
 #include <vector>
 
 #include "base/json/document.h"
+#include "policy/offline/helm_templates.h"
 
 // Reads folders of manifests as Argo CD reads a directory source.
 namespace projectgate {
 
+constexpr std::string_view skip_file_marker = "+argocd:skip-file-rendering";
+
 struct Manifests {
   std::vector<Document> documents = {};
   std::vector<Error> passed_over = {};  // each file that gave none, and why
+  HelmTemplates templates = {};
 };
 
 // The manifests in one file of a folder. Argo CD passes over a file that it cannot read, such as a values file, unless

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from harness import ROOT
-from harness.binary import BINARY
+from harness.binary import BINARY, run_projectgate
 from harness.check import CONFIG_MAP, findings_of, policy, project, requiring, results_of
 
 WIDGET = {"apiVersion": "shop.example/v1", "kind": "Widget", "metadata": {"name": "a", "namespace": "shop"}}
@@ -245,3 +245,25 @@ def test_the_documented_rules_do_what_their_page_says(check):
     run = check([project("team-a", **lists), tenants], manifests, "-n", "shop")
     assert findings_of(run) == ["not-preinstalled fail", "registry fail"]
     assert "Use images from ghcr.io/acme/." in run.stdout
+
+
+def test_findings_on_helms_output_name_the_template(check):
+    odd = 'web/templates/<a>&[b](c)"\t.yaml'
+    crd = json.dumps(WIDGET_CRD)
+    stream = (f"---\n# Source: web/crds/all.yaml\n{crd}\n---\n{crd}\n"
+              f"---\n# Source: web/templates/empty.yaml\n---\n# Source: web/templates/a.yaml\r\n# Source: own\n{flow('a')}\n"
+              f"---\n{flow('plain')}\n---\n# Source: {odd}\n{flow('odd')}\n")
+    policies = check.write("p.yaml", requiring("false"))
+
+    def report(output):
+        return check.run("-p", policies, "-o", output, "-", stdin=stream)
+    assert [(each["file"], each["line"], each.get("template")) for each in results_of(report("json"))] == [
+        ("<stdin>", 3, "web/crds/all.yaml"), ("<stdin>", 5, "web/crds/all.yaml"), ("<stdin>", 11, "web/templates/a.yaml"),
+        ("<stdin>", 13, None), ("<stdin>", 16, odd)]
+    text = report("text").stdout
+    assert "<stdin>:11, template web/templates/a.yaml\n" in text and "\t" not in text
+    assert "(template web/templates/<a>&[b]" in ElementTree.fromstring(report("junit").stdout).findall(".//failure")[-1].text
+    last = json.loads(report("sarif").stdout)["runs"][0]["results"][-1]
+    assert last["properties"]["template"] == odd and "&\\[b\\](c)" in last["message"]["text"]
+    explained = run_projectgate("explain", "-p", policies, "-", stdin=stream, cwd=check.folder)
+    assert "(<stdin>:11, template web/templates/a.yaml)" in explained.stdout
