@@ -1,6 +1,6 @@
 # The default target is the webhook's image: the binary, its libraries and nothing else.
-# The target `diff` adds a shell, git, and the helm and kustomize of the Argo CD image that ARGOCD_IMAGE names,
-# so that it renders as that Argo CD does.
+# The target `diff` adds a shell, git, jsonnet, and the helm and kustomize of the Argo CD image that ARGOCD_IMAGE
+# names, so that it renders as that Argo CD does.
 ARG BASE_IMAGE=debian:bookworm-slim
 ARG ARGOCD_IMAGE=scratch
 # The build gets libjq 1.8 from conda-forge, with this image's micromamba.
@@ -21,7 +21,7 @@ FROM ${ARGOCD_IMAGE} AS argocd
 FROM ${BASE_IMAGE} AS diff
 COPY --from=build /package/*.deb /tmp/
 RUN apt-get update -qq \
- && apt-get install -y -qq --no-install-recommends /tmp/*.deb ca-certificates git openssh-client \
+ && apt-get install -y -qq --no-install-recommends /tmp/*.deb ca-certificates git jsonnet openssh-client \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/* \
  && useradd --uid 65532 --home-dir /tmp --no-log-init projectgate
 COPY --from=argocd /usr/local/bin/helm /usr/local/bin/kustomize /usr/local/bin/

@@ -11,15 +11,22 @@ namespace {
 // Stands for its own shape: a list holds an example of its items, and the key "*" stands for any key.
 constexpr std::string_view source_shape = R"({
   "repoURL": "", "path": "", "targetRevision": "", "chart": "", "ref": "", "tagPrefix": "",
-  "directory": {"recurse": true, "include": "", "exclude": "", "disableExtensionFilter": true},
+  "directory": {
+    "recurse": true, "include": "", "exclude": "", "disableExtensionFilter": true,
+    "jsonnet": {"extVars": [{"name": "", "value": "", "code": true}], "tlas": [{"name": "", "value": "", "code": true}],
+      "libs": [""]}},
   "helm": {
     "valueFiles": [""], "values": "", "valuesObject": {}, "releaseName": "", "version": "", "namespace": "",
     "parameters": [{"name": "", "value": "", "forceString": true}], "fileParameters": [{"name": "", "path": ""}],
     "kubeVersion": "", "apiVersions": [""], "passCredentials": true, "ignoreMissingValueFiles": true,
     "skipCrds": true, "skipTests": true, "skipSchemaValidation": true},
   "kustomize": {
-    "namePrefix": "", "nameSuffix": "", "namespace": "", "version": "", "images": [""], "replicas": [{"name": ""}],
-    "commonLabels": {"*": ""}, "commonAnnotations": {"*": ""}, "patches": [{}], "components": [""],
+    "namePrefix": "", "nameSuffix": "", "namespace": "", "version": "", "images": [""],
+    "replicas": [{"name": "", "count": null}], "commonLabels": {"*": ""}, "commonAnnotations": {"*": ""},
+    "patches": [{"path": "", "patch": "", "options": {"*": true}, "target": {
+      "group": "", "version": "", "kind": "", "name": "", "namespace": "", "labelSelector": "",
+      "annotationSelector": ""}}],
+    "components": [""],
     "kubeVersion": "", "apiVersions": [""], "forceCommonLabels": true, "forceCommonAnnotations": true,
     "commonAnnotationsEnvsubst": true, "ignoreMissingComponents": true, "labelWithoutSelector": true,
     "labelIncludeTemplates": true},
@@ -48,6 +55,28 @@ Result<void> check_shape(const Json& value, const Json& shape, const std::string
     }
   }
   return {};
+}
+
+// As Go's encoding/json fills a struct that already has values: what `written` lacks stays, in a list's items too.
+// A value of the wrong type is copied, for check_shape() to name.
+void decode_over(Json& target, const Json& written, const Json& shape) {
+  if (written.is_null()) return;
+  if (written.type() != shape.type() || !shape.is_structured() || shape.empty()) {
+    target = written;
+    return;
+  }
+  if (target.type() != shape.type()) target = Json(shape.type());
+  if (shape.is_array()) {
+    target.get_ref<Json::array_t&>().resize(written.size());
+    for (std::size_t i = 0; i < written.size(); ++i) decode_over(target[i], written[i], shape.front());
+    return;
+  }
+  for (const auto& [key, value] : members_of(written)) {
+    if (shape.contains("*")) target[key] = value;
+    for (const auto& [field, field_shape] : members_of(shape)) {
+      if (!value.is_null() && folded_key(field) == folded_key(key)) decode_over(target[field], value, field_shape);
+    }
+  }
 }
 
 Result<void> check_object_name(const std::string& name, std::string_view path) {
@@ -112,6 +141,24 @@ std::string source_path(const Json& application, std::size_t index) {
 
 Result<void> check_source(const Json& source, const std::string& path) {
   return check_shape(source, TRY(parse_json(source_shape)), path);
+}
+
+std::string folded_key(std::string_view key) {
+  using std::string_view_literals::operator""sv;
+  std::string folded = lower_case(key);
+  // The long s and the Kelvin sign.
+  for (const auto& [letter, plain] : {std::pair("\u017f"sv, "s"), std::pair("\u212a"sv, "k")}) {
+    for (auto at = folded.find(letter); at != std::string::npos; at = folded.find(letter, at)) {
+      folded.replace(at, letter.size(), plain);
+    }
+  }
+  return folded;
+}
+
+Result<Json> decode_source_over(Json source, const Json& written, const std::string& path) {
+  decode_over(source, written, TRY(parse_json(source_shape)));
+  TRY(check_source(source, path));
+  return source;
 }
 
 Result<void> check_spec(const Json& application) {

@@ -32,4 +32,9 @@ std::string source_path(const Json& application, std::size_t index);
 Result<void> check_spec(const Json& application);
 Result<void> check_source(const Json& source, const std::string& path);
 
+// Go reads a key in any letter case. Keys that it takes for the same give the same text.
+std::string folded_key(std::string_view key);
+// `source`, with the fields of `written` under their proper names. Unknown ones are dropped.
+Result<Json> decode_source_over(Json source, const Json& written, const std::string& path);
+
 }  // namespace projectgate::diff

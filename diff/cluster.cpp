@@ -21,6 +21,17 @@ Result<bool> full_switch_is_on(const kube::Client& client, const std::string& ar
   return false;
 }
 
+Result<void> learn_kustomize_settings(const kube::Client& client, Context& context) {
+  KustomizeSettings& settings = context.render.kustomize;
+  if (settings.argocd_cm) return {};
+  const auto map = client.find({kube::resources::config_maps, context.argocd_namespace, "argocd-cm"});
+  if (!map && map.error().status != 403) return tl::make_unexpected(map.error());
+  if (!map || map->is_null()) return {};
+  settings.argocd_cm = text_map_at(*map, {"data"});
+  settings.is_from_cluster = true;
+  return {};
+}
+
 Result<void> learn_apis(const kube::Client& client, Context& context) {
   if (context.render.kube_version.empty()) {
     const auto version = TRY(client.send({.target = "/version"}, "read the cluster's version"));
@@ -31,7 +42,10 @@ Result<void> learn_apis(const kube::Client& client, Context& context) {
   for (const auto& served : discovery.resources) {
     const kube::Resource& resource = served.resource;
     context.scopes.add(resource.group, resource.kind, resource.namespaced);
-    apis.insert({resource.api_version(), resource.api_version() + "/" + resource.kind});
+    // Argo CD knows only the kinds that it could watch, which leaves out those like v1/Binding.
+    if (served.supports("list") && served.supports("watch")) {
+      apis.insert({resource.api_version(), resource.api_version() + "/" + resource.kind});
+    }
   }
   if (context.render.api_versions.empty()) context.render.api_versions.assign(apis.begin(), apis.end());
   return {};
@@ -60,6 +74,7 @@ Result<void> use_cluster(const kube::Client& client, Context& context) {
   };
   context.full = context.full || TRY(full_switch_is_on(client, context.argocd_namespace));
   TRY(learn_clusters(client, context));
+  TRY(learn_kustomize_settings(client, context));
   return learn_apis(client, context);
 }
 

@@ -10,6 +10,7 @@
 #include "base/json/document.h"
 #include "diff/fetch/folders.h"
 #include "diff/fetch/repository.h"
+#include "diff/render/kustomize_options.h"
 #include "diff/render/variables.h"
 
 namespace projectgate::diff {
@@ -21,7 +22,7 @@ struct RenderOptions {
   bool shared = false;
   std::chrono::seconds time_limit{90};  // of one program
   std::vector<Document> plugins;
-  std::vector<std::string> kustomize_options;
+  KustomizeSettings kustomize;
   std::string kube_version;
   std::vector<std::string> api_versions;
   KnownRepositories known;

@@ -48,6 +48,7 @@ Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
 
 Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff::Proposal& proposal) {
   const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
+  context.render.kustomize.learn(documents, context.argocd_namespace);
   const auto applications = TRY(diff::applications_among(documents, context.argocd_namespace));
   if (applications.empty() && !documents.empty()) {
     return fail_at(documents.front().where, "--live needs an Application, or an empty file for a new one");
@@ -85,7 +86,9 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   for (const std::string& each : flags.known_clusters) context.clusters.push_back(TRY(parse_known_cluster(each)));
   GateOptions gate = flags.render.gate;
   if (!flags.policy_paths.empty()) {
-    context.snapshot = std::make_shared<Snapshot>(TRY(load_policies(flags.policy_paths, gate)));
+    std::vector<Document> documents;
+    context.snapshot = std::make_shared<Snapshot>(TRY(load_policies(flags.policy_paths, gate, &documents)));
+    context.render.kustomize.learn(documents, or_default_namespace(context.snapshot->options.argocd_namespace));
     if (!flags.live_path.empty()) context.scopes = *context.snapshot->scopes;
     gate = context.snapshot->options;
   }

@@ -1,7 +1,6 @@
 #include "cli/flags/diff_render_flags.h"
 
 #include "base/process/process.h"
-#include "base/text.h"
 #include "cli/flags/request_flags.h"
 #include "diff/render/plugin.h"
 
@@ -20,7 +19,8 @@ Result<std::string> default_clone_cache() {
 void add_diff_render_flags(Command& command, DiffRenderFlags& flags) {
   command.flag("--full", flags.full, "Let get access also change the path, value files and plugin");
   command.flag("--plugin", flags.plugin_paths, "File or folder of ConfigManagementPlugin definitions");
-  command.flag("--kustomize-build-options", flags.kustomize_options, "As kustomize.buildOptions in argocd-cm");
+  command.flag("--kustomize-build-options", flags.kustomize_options,
+               "Options of `kustomize build` (default: kustomize.buildOptions in argocd-cm)");
   command.flag("--kube-version", flags.kube_version, "Kubernetes version that charts see (default: the cluster's)");
   command.flag("--api-versions", flags.api_versions, "API version that charts see (default: the cluster's)");
   command.flag("--cache-dir", flags.cache, "Where clones are kept (default: ~/.cache/projectgate)");
@@ -38,9 +38,7 @@ Result<diff::RenderOptions> read_render_options(const DiffRenderFlags& flags) {
   options.cache = flags.cache.empty() ? TRY(default_clone_cache()) : flags.cache;
   options.time_limit = std::chrono::seconds(flags.timeout);
   options.plugins = TRY(diff::read_plugins(flags.plugin_paths));
-  for (const auto option : split(flags.kustomize_options, ' ')) {
-    if (!option.empty()) options.kustomize_options.emplace_back(option);
-  }
+  options.kustomize.flag = flags.kustomize_options;
   options.kube_version = flags.kube_version;
   options.api_versions = flags.api_versions;
   return options;

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "diff/application_fields.h"
 
 namespace projectgate::diff {
 namespace {
@@ -121,20 +122,34 @@ Result<Checkout> pull_chart(Workspace& workspace, Reach& reach, const Json& sour
   return fail("{} holds no Chart.yaml", reference);
 }
 
-Result<std::vector<std::string>> dependency_repositories(const fs::path& root, const fs::path& folder) {
+Result<std::set<std::string>> declared_repositories(const fs::path& folder) {
   std::set<std::string> repositories;
   for (const char* name : {"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}) {
     const Json file = TRY(read_optional_yaml(folder / name, name));
-    for (const auto& dependency : items_at(file, {"dependencies"})) {
-      const std::string repository = text_at(dependency, {"repository"});
-      if (repository.starts_with("file://")) {
-        TRY(resolve_inside(root, folder, repository.substr(7)));
-      } else if (!repository.empty()) {
-        repositories.insert(repository);
+    // Helm reads these keys in any letter case.
+    for (const auto& [key, dependencies] : members_of(file)) {
+      if (folded_key(key) != "dependencies") continue;
+      for (const Json& dependency : items_at(dependencies, {})) {
+        for (const auto& [field, value] : members_of(dependency)) {
+          if (folded_key(field) == "repository") repositories.insert(text_at(value, {}));
+        }
       }
     }
   }
-  return std::vector(repositories.begin(), repositories.end());
+  repositories.erase("");
+  return repositories;
+}
+
+Result<std::vector<std::string>> dependency_repositories(const fs::path& root, const fs::path& folder) {
+  std::vector<std::string> remotes;
+  for (const std::string& repository : TRY(declared_repositories(folder))) {
+    if (repository.starts_with("file://")) {
+      TRY(resolve_inside(root, folder, repository.substr(7)));
+    } else {
+      remotes.push_back(repository);
+    }
+  }
+  return remotes;
 }
 
 Result<void> build_dependencies(Workspace& workspace, Reach& reach, const fs::path& folder,

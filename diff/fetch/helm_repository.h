@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "diff/fetch/reach.h"
 #include "diff/workspace.h"
 
@@ -18,5 +20,8 @@ Result<void> build_dependencies(Workspace& workspace, Reach& reach, const fs::pa
 
 // What the user has added with `helm repo add`.
 Result<std::vector<Repository>> read_own_helm_repositories();
+
+// The `repository` of each of a chart's dependencies, local ones included.
+Result<std::set<std::string>> declared_repositories(const fs::path& folder);
 
 }  // namespace projectgate::diff

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "diff/application_fields.h"
 
 namespace projectgate::diff {
 namespace {
@@ -22,12 +23,22 @@ constexpr std::string_view keys_of_files[] = {"crds",
                                               "env",
                                               "targetfilepath",
                                               "repo",
+                                              "chartrepourl",
                                               "charthome",
                                               "valuesfile",
                                               "additionalvaluesfiles"};
 constexpr std::string_view keys_of_holders[] = {
-    "patches",         "patchesjson6902", "replacements", "configmapgenerator",
-    "secretgenerator", "openapi",         "helmcharts",   "helmglobals"};
+    "patches", "patchesjson6902", "replacements", "configmapgenerator",         "secretgenerator",
+    "openapi", "helmcharts",      "helmglobals",  "helmchartinflationgenerator"};
+
+// kustomize hands these to helm as arguments, as parts of a path, or as the folder of its plugins.
+bool is_unchecked_helm_setting(const std::string& key, const std::string& text) {
+  constexpr std::string_view never_checked[] = {"confighome", "helmhome",     "helmbin",
+                                                "extraargs",  "nametemplate", "values"};
+  constexpr std::string_view plain_words[] = {"name", "chartname", "releasename", "version", "chartversion"};
+  if (contains(never_checked, key)) return !text.empty();
+  return contains(plain_words, key) && (text.starts_with('-') || text.starts_with('/') || has_text(text, ".."));
+}
 
 // Some keys take an object's text in place of a path. Text that only looks like one may still be a path.
 bool is_inline_object(const std::string& text) {
@@ -57,9 +68,10 @@ std::string repository_of_base(std::string url) {
 
 class ReferenceWalk {
  public:
-  ReferenceWalk(const fs::path& root, Reach& reach) : root_(root), reach_(reach) {}
+  explicit ReferenceWalk(const fs::path& root) : root_(root) {}
 
-  Result<bool> run(const fs::path& start) {
+  Result<References> run(const fs::path& start, const Json& additions) {
+    TRY(check_object(additions, start, false));
     pending_.push_back(start);
     while (!pending_.empty()) {
       const fs::path folder = std::move(pending_.back());
@@ -67,7 +79,7 @@ class ReferenceWalk {
       const auto file = find_kustomization(folder);
       if (file && visited_.insert(folder).second) TRY(check_file(*file, folder, false));
     }
-    return has_remotes_;
+    return std::move(found_);
   }
 
  private:
@@ -80,17 +92,19 @@ class ReferenceWalk {
 
   Result<void> check_object(const Json& object, const fs::path& folder, bool nested) {
     for (const auto& [name, value] : members_of(object)) {
-      // Go reads a key in any letter case.
-      const std::string key = lower_case(name);
+      const std::string key = folded_key(name);
       const auto items = value.is_array() ? items_at(value, {}) : std::span(&value, 1);
       for (const auto& item : items) {
         const std::string text = text_at(item, {});
+        if (nested && is_unchecked_helm_setting(key, text)) found_.is_complete = false;
         if (item.is_object() && contains(keys_of_holders, key)) {
           TRY(check_object(item, folder, true));
         } else if (contains(keys_of_files, key) || (item.is_string() && key == "patches")) {
           if ((key == "paths" || key.starts_with("patches")) && is_inline_object(text)) continue;
           // A generator's file may be written "key=path".
-          TRY(check_reference(key == "files" ? text.substr(text.find('=') + 1) : text, folder));
+          const fs::path path = TRY(check_reference(key == "files" ? text.substr(text.find('=') + 1) : text, folder));
+          if (path.empty() && key != "repo" && key != "chartrepourl") found_.has_remote_files = true;
+          if (key == "env" || key == "envs") found_.env_files.insert(path);
         } else if (!nested && (contains(keys_of_bases, key) || contains(keys_of_plugins, key))) {
           TRY(check_base(text, folder, contains(keys_of_plugins, key)));
         }
@@ -110,32 +124,33 @@ class ReferenceWalk {
       }
       return {};
     }
-    if (is_remote_base(reference)) return admit(reference);
+    if (is_remote_base(reference) || has_text(reference, "://")) {
+      found_.remotes.push_back(reference);
+      found_.has_remote_files = true;
+      found_.is_complete = false;
+      return {};
+    }
     const fs::path path = TRY(check_reference(reference, folder));
+    // Plugins' settings that are themselves built by kustomize could come out as anything.
+    if (of_plugins && fs::is_directory(path)) found_.is_complete = false;
     if (fs::is_directory(path)) pending_.push_back(path);
     return of_plugins && fs::is_regular_file(path) ? check_file(path, folder, true) : Result<void>();
   }
 
   // The local path, or an empty one for a URL.
   Result<fs::path> check_reference(const std::string& reference, const fs::path& folder) {
-    if (!has_text(reference, "://")) return resolve_inside(root_, folder, reference);
-    TRY(admit(reference));
-    return fs::path();
-  }
-
-  Result<void> admit(const std::string& reference) {
-    has_remotes_ = true;
-    // A server may decode "%2e%2e", and so give out another repository than the one admitted.
-    TRY(check_url(reference.substr(0, reference.find('?'))));
-    if (has_text(reference, "/..")) return fail("{} has a \"..\" in it", json_quoted(reference));
-    return reach_.admit(repository_of_base(reference));
+    if (has_text(reference, "://")) {
+      found_.remotes.push_back(reference);
+      return fs::path();
+    }
+    found_.paths.insert(folder / reference);
+    return resolve_inside(root_, folder, reference);
   }
 
   const fs::path& root_;
-  Reach& reach_;
   std::vector<fs::path> pending_;
   std::set<fs::path> visited_;
-  bool has_remotes_ = false;
+  References found_;
 };
 
 }  // namespace
@@ -147,8 +162,18 @@ std::optional<fs::path> find_kustomization(const fs::path& folder) {
   return std::nullopt;
 }
 
-Result<bool> check_references(const fs::path& root, const fs::path& folder, Reach& reach) {
-  return ReferenceWalk(root, reach).run(folder);
+Result<References> follow_references(const fs::path& root, const fs::path& folder, const Json& additions) {
+  return ReferenceWalk(root).run(folder, additions);
+}
+
+Result<void> admit_remotes(const References& references, Reach& reach) {
+  for (const std::string& remote : references.remotes) {
+    // A server may decode "%2e%2e", and so give out another repository than the one admitted.
+    TRY(check_url(remote.substr(0, remote.find('?'))));
+    if (has_text(remote, "/..")) return fail("{} has a \"..\" in it", json_quoted(remote));
+    TRY(reach.admit(repository_of_base(remote)));
+  }
+  return {};
 }
 
 }  // namespace projectgate::diff

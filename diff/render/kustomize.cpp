@@ -21,13 +21,8 @@ std::string kustomize_program(const SourceJob& job) {
   const std::string version = text_at(job.source, {"kustomize", "version"});
   if (version.empty()) return "kustomize";
   // Only a version number, so that the field cannot choose some other program.
-  if (version.find_first_not_of("v0123456789.") == std::string::npos) {
-    Variables environment = job.workspace.clean_environment();
-    for (const auto folder : split(environment["PATH"], ':')) {
-      std::error_code unreadable;
-      if (fs::exists(fs::path(folder) / ("kustomize-" + version), unreadable)) return "kustomize-" + version;
-    }
-  }
+  const bool is_number = version.find_first_not_of("v0123456789.") == std::string::npos;
+  if (is_number && is_on_path(job.workspace, "kustomize-" + version)) return "kustomize-" + version;
   job.warnings.push_back(fmt::format("kustomize.version: there is no {} on PATH, so plain kustomize was used",
                                      json_quoted("kustomize-" + version)));
   return "kustomize";
@@ -109,22 +104,33 @@ Result<std::string> edit_and_build(const SourceJob& job, const fs::path& file) {
 
   ScratchFolder keys = TRY(ScratchFolder::make());
   environment["GIT_ALLOW_PROTOCOL"] = "none";
-  if (TRY(check_references(job.checkout.root, job.folder, job.reach))) {
+  const References references = TRY(follow_references(job.checkout.root, job.folder, Json()));
+  TRY(admit_remotes(references, job.reach));
+  if (!references.remotes.empty()) {
     Repository repository = job.reach.repository(text_at(job.source, {"repoURL"}));
     if (job.reach.has_new()) repository.settings.clear();
     environment = TRY(git_environment(job.workspace, repository, keys));
   }
   environment.insert(job.variables.begin(), job.variables.end());
 
-  const auto& options = job.workspace.options().kustomize_options;
+  const RenderOptions& render = job.workspace.options();
+  const auto options = TRY(build_options(render.kustomize, text_at(settings, {"version"}),
+                                         !render.shared || references.is_complete, job.warnings));
   std::vector<std::string> arguments = {program, "build", job.folder};
   append(arguments, options);
-  if (contains(options, "--enable-helm"))
-    append(arguments, capability_flags(job.workspace.options(), settings, "--helm-"));
+  if (has_text(join(options, " "), "--enable-helm")) append(arguments, capability_flags(render, settings, "--helm-"));
   return job.workspace.run(arguments, job.checkout.root, environment);
 }
 
 }  // namespace
+
+bool is_on_path(const Workspace& workspace, const std::string& program) {
+  Variables environment = workspace.clean_environment();
+  return std::ranges::any_of(split(environment["PATH"], ':'), [&](std::string_view folder) {
+    std::error_code unreadable;
+    return fs::exists(fs::path(folder) / program, unreadable);
+  });
+}
 
 Result<std::vector<Document>> render_kustomize(const SourceJob& job) {
   const auto link = find_kustomization(job.folder);

@@ -86,9 +86,27 @@ Variables plugin_environment(const SourceJob& job) {
   return environment;
 }
 
+// "" if it has none.
+std::string discovery_glob(const Json& discover) {
+  const std::string file_name = text_at(discover, {"fileName"});
+  return file_name.empty() ? text_at(discover, {"find", "glob"}) : file_name;
+}
+
+bool has_discovery(const Json& discover) {
+  return !discovery_glob(discover).empty() || !texts_at(discover, {"find", "command"}).empty();
+}
+
+// As in Argo CD, a folder matches too, and the glob may start by climbing out of the source's folder.
+bool glob_finds(const fs::path& root, fs::path folder, const std::string& glob) {
+  std::string pattern = fs::path(glob).relative_path().lexically_normal();
+  for (; pattern.starts_with("../") && folder != root; pattern.erase(0, 3)) folder = folder.parent_path();
+  if (pattern.ends_with('/')) pattern.pop_back();
+  return pattern == "." || !files_matching(folder, pattern).empty() || !files_matching(folder, pattern + "/**").empty();
+}
+
 Result<bool> discovers(const SourceJob& job, const Json& discover) {
-  for (const auto& pattern : {text_at(discover, {"fileName"}), text_at(discover, {"find", "glob"})}) {
-    if (!pattern.empty()) return !files_matching(job.folder, pattern).empty();
+  if (const std::string glob = discovery_glob(discover); !glob.empty()) {
+    return glob_finds(job.checkout.root, job.folder, glob);
   }
   auto command = plugin_command(value_at(discover, {"find"})).words;
   if (command.empty()) return false;
@@ -121,11 +139,23 @@ Result<const Json*> find_plugin(const SourceJob& job) {
   const std::string name = text_at(job.source, {"plugin", "name"});
   for (const auto& document : job.workspace.options().plugins) {
     const Json& plugin = document.value();
-    if (name.empty() ? TRY(discovers(job, value_at(plugin, {"spec", "discover"}))) : name == plugin_name(plugin)) {
-      return &plugin;
+    if (!name.empty() && name != plugin_name(plugin)) continue;
+    const Json& discover = value_at(plugin, {"spec", "discover"});
+    if (has_discovery(discover) ? TRY(discovers(job, discover)) : !name.empty()) return &plugin;
+    if (!name.empty()) {
+      return fail("the spec.discover of plugin {} does not match this path, so Argo CD would not run it",
+                  json_quoted(name));
     }
   }
   return nullptr;
+}
+
+bool may_be_discovered(std::span<const Document> plugins, const fs::path& folder) {
+  return std::ranges::any_of(plugins, [&](const Document& plugin) {
+    const Json& discover = value_at(plugin.value(), {"spec", "discover"});
+    const std::string glob = discovery_glob(discover);
+    return has_discovery(discover) && (glob.empty() || has_text(glob, "..") || glob_finds(folder, folder, glob));
+  });
 }
 
 Result<std::vector<Document>> render_plugin(const SourceJob& job, const Json& plugin,

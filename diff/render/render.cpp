@@ -2,51 +2,19 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "diff/application_fields.h"
 #include "diff/fetch/git_checkout.h"
 #include "diff/fetch/helm_repository.h"
-#include "diff/render/kustomization.h"
 #include "diff/render/plugin.h"
 #include "diff/render/renderers.h"
+#include "diff/render/source_settings.h"
 #include "policy/applications/tracking_id.h"
 #include "policy/model/kinds.h"
 #include "policy/request.h"
 
 namespace projectgate::diff {
 namespace {
-
-std::string instance_of(const RenderJob& job) {
-  const Application app = summary_of(job.application);
-  return instance_name(app.namespace_name, app.name, job.argocd_namespace);
-}
-
-Variables build_variables(const RenderJob& job, const Json& source, const std::string& revision) {
-  const Application app = summary_of(job.application);
-  return {{"ARGOCD_APP_NAME", instance_of(job)},
-          {"ARGOCD_APP_NAMESPACE", app.destination_namespace},
-          {"ARGOCD_APP_PROJECT_NAME", app.project},
-          {"ARGOCD_APP_REVISION", revision},
-          {"ARGOCD_APP_REVISION_SHORT", revision.substr(0, 7)},
-          {"ARGOCD_APP_REVISION_SHORT_8", revision.substr(0, 8)},
-          {"ARGOCD_APP_SOURCE_REPO_URL", split_user_info(text_at(source, {"repoURL"})).url},
-          {"ARGOCD_APP_SOURCE_PATH", text_at(source, {"path"})},
-          {"ARGOCD_APP_SOURCE_TARGET_REVISION", text_at(source, {"targetRevision"})}};
-}
-
-Result<Json> with_overrides(const RenderJob& job, const Json& source, const fs::path& folder) {
-  Json merged = source;
-  for (const auto& name : {std::string(".argocd-source.yaml"), ".argocd-source-" + instance_of(job) + ".yaml"}) {
-    if (!fs::is_regular_file(folder / name)) continue;
-    const Json patch = TRY(parse_yaml(TRY(read_file(folder / name)), name));
-    TRY(check_source(patch, name));
-    for (const char* key : {"helm", "kustomize", "directory", "plugin"}) {
-      if (patch.contains(key)) merged.merge_patch({{key, patch.at(key)}});
-    }
-  }
-  return merged;
-}
 
 // Whoever chooses the revision may have written its .argocd-source.yaml, so the allow-list holds for that file too.
 Json within_access(const RenderJob& job, const Json& source, std::size_t index) {
@@ -60,17 +28,6 @@ Json within_access(const RenderJob& job, const Json& source, std::size_t index) 
                     source_path(job.application, index), path.substr(sizeof("spec.source"))));
   }
   return value_at(allowed, {"spec", "source"});
-}
-
-// "helm", "kustomize", "directory" or "plugin", if the source has settings for one; else "".
-Result<std::string> explicit_type(const Json& source) {
-  std::vector<std::string> types;
-  for (const std::string type : {"helm", "kustomize", "directory", "plugin"}) {
-    const Json& settings = value_at(source, {type});
-    if (type == "plugin" ? !settings.is_null() : !same_when_stored(settings, Json())) types.push_back(type);
-  }
-  if (types.size() > 1) return fail("it has settings for {}; a source can be of one type only", join(types, " and "));
-  return types.empty() ? "" : types.front();
 }
 
 Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob& source, std::size_t index,
@@ -90,8 +47,9 @@ Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob
     return fail("no plugin {}; give its definition with --plugin",
                 name.empty() ? "discovers this path" : "is named " + json_quoted(name));
   }
-  if (type == "kustomize" || (type.empty() && find_kustomization(source.folder))) return render_kustomize(source);
-  if (type == "helm" || (type.empty() && fs::exists(source.folder / "Chart.yaml"))) return render_helm(source);
+  const BuiltinRenderer renderer = builtin_renderer(type, source.folder);
+  if (renderer == BuiltinRenderer::kustomize) return render_kustomize(source);
+  if (renderer == BuiltinRenderer::helm) return render_helm(source);
   return render_directory(source);
 }
 
@@ -104,21 +62,32 @@ Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::s
   return std::nullopt;
 }
 
+// Argo CD fails on any other value in a map that it adds to. In the others the sync does, though a null passes there.
+Result<void> check_string_map(const Document& manifest, const char* key, bool is_added_to) {
+  const Json& map = value_at(manifest.value(), {"metadata", key});
+  if (!map.is_null() && !map.is_object()) return fail_at(manifest.where, "metadata.{} is not a map", key);
+  for (const auto& [name, value] : members_of(map)) {
+    if (value.is_string() || (value.is_null() && !is_added_to)) continue;
+    return fail_at(manifest.where, "{} {}: metadata.{}[{}] must be a string, not {}; put the value in quotes",
+                   kind_in(manifest.value()), name_in(manifest.value()), key, json_quoted(name), value.type_name());
+  }
+  return {};
+}
+
 Result<Document> with_tracking_id(const RenderJob& job, const Document& manifest) {
   Json object = manifest.value();
   const std::string kind = kind_in(object);
   const std::string api_version = api_version_in(object);
-  if (kind.empty() || api_version.empty() || !value_at(object, {"metadata"}).is_object()) {
-    return fail_at(manifest.where, "not a Kubernetes object: it needs apiVersion, kind and metadata");
+  if (kind.empty() || api_version.empty()) {
+    return fail_at(manifest.where, "not a Kubernetes object: it needs apiVersion and kind");
   }
-  if (is_crd(object)) return manifest;
   Json& metadata = object["metadata"];
-  for (const char* key : {"annotations", "labels"}) {
-    if (const Json& map = value_at(metadata, {key}); !map.is_null() && !map.is_object()) {
-      return fail_at(manifest.where, "metadata.{} is not a map", key);
-    }
-  }
-  const std::string instance = instance_of(job);
+  if (!metadata.is_null() && !metadata.is_object()) return fail_at(manifest.where, "metadata is not a map");
+  const bool is_tracked = !is_crd(object);
+  TRY(check_string_map(manifest, "annotations", is_tracked && job.settings.tracking != TrackingMethod::label));
+  TRY(check_string_map(manifest, "labels", is_tracked && job.settings.tracking != TrackingMethod::annotation));
+  if (!is_tracked) return manifest;
+  const std::string instance = instance_of(job.application, job.argocd_namespace);
   if (job.settings.tracking != TrackingMethod::annotation) {
     metadata["labels"][job.settings.instance_label] = instance.substr(0, 63);
   }
@@ -127,7 +96,9 @@ Result<Document> with_tracking_id(const RenderJob& job, const Document& manifest
     if (namespace_name.empty()) namespace_name = summary_of(job.application).destination_namespace;
     metadata["annotations"][std::string(tracking_id_annotation)] = format_tracking_id(
         {instance, std::string(group_of(api_version)), kind, namespace_name, text_at(metadata, {"name"})});
-    if (!job.settings.installation_id.empty()) {
+    if (job.settings.installation_id.empty()) {
+      metadata["annotations"].erase(std::string(installation_id_annotation));
+    } else {
       metadata["annotations"][std::string(installation_id_annotation)] = job.settings.installation_id;
     }
   }
@@ -142,14 +113,15 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
   const fs::path folder = TRY(resolve_inside(checkout.root, checkout.root, path.empty() ? "." : path));
   if (!fs::is_directory(folder)) return fail("there is no folder {} at {}", json_quoted(path), checkout.revision);
 
-  Json source = TRY(with_overrides(job, written, folder));
+  const std::string instance = instance_of(job.application, job.argocd_namespace);
+  Json source = TRY(with_overrides(written, instance, folder));
   const bool limited = job.access != Access::update;
   if (limited) source = within_access(job, source, index);
-  const Variables variables = build_variables(job, source, checkout.revision);
+  const Variables variables = build_variables(job.application, instance, source, checkout.revision);
   rendering.sources.push_back(make_document(source, {}));
   rendering.variables.push_back(variables);
-  const bool only_a_ref = !is_chart && path.empty() && !text_at(written, {"ref"}).empty();
-  if (only_a_ref && !items_at(job.application, {"spec", "sources"}).empty()) return {};
+  rendering.jsonnet.emplace_back();
+  if (is_only_a_ref(job.application, written)) return {};
 
   const SourceJob source_job = {job.workspace,
                                 job.reach,
@@ -160,7 +132,9 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
                                 variables,
                                 job.access == Access::get ? job.live->variables.at(index) : variables,
                                 [&job](const std::string& name) { return check_out_ref(job, name); },
-                                job.warnings};
+                                job.warnings,
+                                rendering.jsonnet.back(),
+                                job.access == Access::get ? &job.live->jsonnet.at(index) : nullptr};
   for (const auto& manifest : TRY(run_renderer(job, source_job, index, rendering))) {
     rendering.manifests.push_back(TRY(with_tracking_id(job, manifest)));
   }

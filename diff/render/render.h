@@ -17,6 +17,7 @@ struct Rendering {
   // Each source once .argocd-source.yaml was applied, and the variables that it was rendered with.
   std::vector<Document> sources;
   std::vector<Variables> variables;
+  std::vector<JsonnetReads> jsonnet;
   std::map<std::size_t, const Json*> plugins;  // by the source's position
 };
 

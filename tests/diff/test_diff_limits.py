@@ -210,7 +210,7 @@ def test_a_failed_render_gives_the_tools_message(diff, manifests):
     manifests.commit({"chart/templates/all.yaml": '{{ fail "no colour given" }}', "base/deployment.yaml": None,
                       "plain/a.yaml": "apiVersion: v1\nkind: [\nmetadata:", "private/chart/a.jsonnet": "{}"})
     for path, phrase in {"chart": "no colour given", "overlay": "deployment.yaml", "plain": "plain/a.yaml:",
-                         "private/chart": "Jsonnet is not supported"}.items():
+                         "private/chart": "must give a Kubernetes object"}.items():
         working, broken = app(manifests.url, path, targetRevision=good), app(manifests.url, path)
         diff(working, broken).assert_fails("the proposed Application argocd/web: spec.source: ", phrase)
     diff(broken, working).assert_fails("the live Application")
