@@ -185,6 +185,7 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
   const Access access = TRY(choose_access(context, live, proposed, report.warnings));
   report.name = qualified_name(live.is_null() ? proposed : live);
   report.access = name_of(access);
+  report.change = live.is_null() ? "add" : (proposed.is_null() ? "remove" : "");
   if (live.is_null()) report.warnings.emplace_back("there is no live Application, so every object is new");
   const Json next = proposed.is_null() ? proposed : apply_allowed_changes(live, proposed, access, report.ignored);
   TRY(of_side("proposed", next, check_proposal(context, next, access)));

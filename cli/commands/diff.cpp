@@ -144,6 +144,7 @@ Result<Exit> run_diff(const DiffFlags& flags) {
   } else {
     print(flags.output == "markdown" ? diff::format_markdown(report) : format_preview(report));
   }
+  if (diff::has_errors(report)) return fail("not every Application could be previewed");
   const bool differs = flags.fail_on == "change" && !items_at(report, {"changes"}).empty();
   return differs || !true_at(report, {"allowed"}) ? Exit::failure : Exit::success;
 }

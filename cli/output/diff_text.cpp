@@ -29,12 +29,16 @@ std::string format_preview_findings(const Json& judged) {
 }  // namespace
 
 std::string format_preview(const Json& report) {
-  const bool several = items_at(report, {"applications"}).size() > 1;
+  const bool several = items_at(report, {"applications"}).size() > 1 || report.contains("skipped");
   std::string text;
   for (const auto& application : items_at(report, {"applications"})) {
-    const std::string findings = format_preview_findings(application);
-    if (!findings.empty())
-      text += fmt::format("{}\n{}\n", paint(Colour::bold, diff::application_title(application)), findings);
+    if (!diff::has_news(application)) continue;
+    text += paint(Colour::bold, diff::application_title(application)) + '\n';
+    if (const std::string error = text_at(application, {"error"}); !error.empty()) {
+      const std::string lines = "not previewed: " + error;
+      for (const auto line : split(lines, '\n')) text += fmt::format("  {}\n", paint(Colour::red, printable(line)));
+    }
+    text += format_preview_findings(application) + '\n';
   }
   for (const auto& change : items_at(report, {"changes"})) {
     text +=

@@ -11,6 +11,7 @@ namespace {
 // GitHub refuses a comment of more than 65,536 characters.
 constexpr std::size_t comment_size_limit = 65'000;
 constexpr std::size_t comment_line_limit = 1000;
+constexpr std::size_t comment_list_limit = 8000;
 
 // Within a block of HTML, Markdown is not read; within <code>, no one is mentioned.
 std::string as_code(std::string_view text) {
@@ -28,9 +29,17 @@ std::string fenced_diff(std::string_view diff) {
 }
 
 std::string finding_list(const Json& judged) {
+  std::vector<const Json*> findings;
+  for (const auto& finding : items_at(judged, {"findings"})) findings.push_back(&finding);
+  std::ranges::stable_sort(findings, {}, [](const Json* each) { return text_at(*each, {"mode"}) != "enforce"; });
   std::string items;
-  for (const auto& finding : items_at(judged, {"findings"}))
-    items += "<li>" + as_code(finding_line(finding)) + "</li>\n";
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (items.size() > comment_list_limit) {
+      items += fmt::format("<li>and {} more</li>\n", findings.size() - index);
+      break;
+    }
+    items += "<li>" + as_code(finding_line(*findings[index])) + "</li>\n";
+  }
   return items.empty() ? "" : "<ul>\n" + items + "</ul>\n";
 }
 
@@ -43,51 +52,78 @@ std::string change_section(const Json& change, bool names_application, std::stri
                      body);
 }
 
+// In the order in which they are shown, and given room.
+enum class Urgency : std::uint8_t { error, denial, warning, finding, application, change };
+
+struct CommentPart {
+  Urgency urgency;
+  std::string text;
+  const Json* change = nullptr;  // if it has a diff to add
+};
+
+Urgency urgency_of(const Json& judged, Urgency without_findings) {
+  if (judged.contains("error")) return Urgency::error;
+  if (value_at(judged, {"allowed"}) == false) return Urgency::denial;
+  return items_at(judged, {"findings"}).empty() ? without_findings : Urgency::finding;
+}
+
+std::vector<CommentPart> comment_parts(const Json& report, bool several) {
+  std::vector<CommentPart> parts;
+  for (const auto& application : items_at(report, {"applications"})) {
+    if (!has_news(application)) continue;
+    const std::string error = text_at(application, {"error"});
+    const std::string findings = finding_list(application);
+    parts.push_back(
+        {findings.empty() && error.empty() ? Urgency::application : urgency_of(application, Urgency::application),
+         fmt::format("<p>{}{}</p>\n{}\n", as_code(application_title(application)),
+                     error.empty() ? "" : " <b>was not previewed:</b> " + as_code(printable(error)), findings)});
+  }
+  for (const auto& warning : warning_lines(report)) {
+    parts.push_back({Urgency::warning, "<p>Warning: " + as_code(warning) + "</p>\n\n"});
+  }
+  for (const auto& change : items_at(report, {"changes"})) {
+    parts.push_back({urgency_of(change, Urgency::change),
+                     change_section(change, several, "<p>This diff is too long for a comment.</p>\n"), &change});
+  }
+  std::ranges::stable_sort(parts, {}, &CommentPart::urgency);
+  return parts;
+}
+
 }  // namespace
 
 std::string format_markdown(const Json& report) {
   const auto applications = items_at(report, {"applications"});
-  const std::string name = applications.empty() ? "" : printable(text_at(applications.front(), {"name"}));
-  std::string text = fmt::format("<h3>Preview of {}</h3>\n\n**{}**\n\n", as_code(name), summary_line(report));
+  const bool several = applications.size() != 1 || report.contains("skipped");
+  std::string subject =
+      applications.empty() ? "" : " of " + as_code(printable(text_at(applications.front(), {"name"})));
+  if (applications.size() > 1) subject += fmt::format(" and {} more", applications.size() - 1);
+  std::string text = fmt::format("<h3>Preview{}</h3>\n\n**{}**\n\n", subject, summary_line(report));
+
+  // Every part gets its heading before any gets its diff. Errors and warnings must leave room for what follows them.
+  std::vector<CommentPart> parts = comment_parts(report, several);
+  std::map<Urgency, std::size_t> sizes;
+  std::size_t size = text.size();
   std::size_t left_out = 0;
-  const auto add_if_room = [&](const std::string& paragraph) {
-    if (text.size() + paragraph.size() < comment_size_limit / 4) {
-      text += paragraph;
-    } else {
+  for (CommentPart& part : parts) {
+    const bool is_capped = part.urgency == Urgency::error || part.urgency == Urgency::warning;
+    if (size + part.text.size() > comment_size_limit ||
+        (is_capped && sizes[part.urgency] + part.text.size() > comment_size_limit / 4)) {
+      part = {part.urgency, ""};
       ++left_out;
     }
-  };
-  for (const auto& application : applications) {
-    const std::string findings = finding_list(application);
-    if (!findings.empty())
-      add_if_room(fmt::format("<p>{}</p>\n{}\n", as_code(application_title(application)), findings));
+    sizes[part.urgency] += part.text.size();
+    size += part.text.size();
   }
-  for (const auto& warning : warning_lines(report)) add_if_room("<p>Warning: " + as_code(warning) + "</p>\n\n");
-
-  std::vector<const Json*> changes;
-  for (const auto& change : items_at(report, {"changes"})) changes.push_back(&change);
-  std::stable_partition(changes.begin(), changes.end(),
-                        [](const Json* change) { return !items_at(*change, {"findings"}).empty(); });
-  std::stable_partition(changes.begin(), changes.end(),
-                        [](const Json* change) { return !true_at(*change, {"allowed"}); });
-
-  // Every change gets its heading before any gets its diff.
-  constexpr std::string_view too_long = "<p>This diff is too long for a comment.</p>\n";
-  std::vector<std::string> sections;
-  std::size_t size = text.size();
-  for (const Json* change : changes) {
-    std::string section = change_section(*change, applications.size() > 1, too_long);
-    if (size + section.size() > comment_size_limit) break;
-    size += sections.emplace_back(std::move(section)).size();
+  for (CommentPart& part : parts) {
+    if (part.change != nullptr) {
+      std::string whole = change_section(*part.change, several, fenced_diff(text_at(*part.change, {"diff"})));
+      if (const std::size_t grown = size - part.text.size() + whole.size(); grown <= comment_size_limit) {
+        size = grown;
+        part.text = std::move(whole);
+      }
+    }
+    text += part.text;
   }
-  for (std::size_t index = 0; index < sections.size(); ++index) {
-    const Json& change = *changes[index];
-    const std::string whole = change_section(change, applications.size() > 1, fenced_diff(text_at(change, {"diff"})));
-    const bool fits = size - sections[index].size() + whole.size() <= comment_size_limit;
-    if (fits) size = size - sections[index].size() + whole.size();
-    text += fits ? whole : sections[index];
-  }
-  left_out += changes.size() - sections.size();
   if (left_out > 0) text += fmt::format("{} more changes and warnings do not fit in a comment.\n", left_out);
   return text;
 }

@@ -8,9 +8,31 @@
 #include "base/text.h"
 
 namespace projectgate::diff {
+namespace {
 
-Json report_json(const std::vector<ApplicationReport>& applications) {
+// "; of 43 Applications, 1 added, 40 skipped as untouched", or "" if there is nothing to count.
+std::string application_counts(const Json& report) {
+  std::map<std::string, std::size_t> counts;
+  const auto applications = items_at(report, {"applications"});
+  for (const auto& application : applications) {
+    ++counts[application.contains("error") ? "error" : text_at(application, {"change"})];
+  }
+  if (const Json& skipped = value_at(report, {"skipped"}); skipped.is_number_unsigned()) counts["skip"] = skipped;
+  std::vector<std::string> parts;
+  for (const auto& [key, words] : {std::pair("error", "not previewed"), std::pair("add", "added"),
+                                   std::pair("remove", "removed"), std::pair("skip", "skipped as untouched")}) {
+    if (counts[key] > 0) parts.push_back(fmt::format("{} {}", counts[key], words));
+  }
+  const std::size_t total = applications.size() + counts["skip"];
+  if (parts.empty() || (total == 1 && counts["error"] + counts["skip"] == 0)) return "";
+  return fmt::format("; of {} Application{}, {}", total, total == 1 ? "" : "s", join(parts, ", "));
+}
+
+}  // namespace
+
+Json report_json(const std::vector<ApplicationReport>& applications, std::size_t skipped) {
   Json report = {{"allowed", true}, {"applications", Json::array()}, {"changes", Json::array()}};
+  if (skipped > 0) report["skipped"] = skipped;
   std::set<std::string> ignored;
   for (const auto& application : applications) {
     const bool is_allowed = application.itself.allowed && application.allows_unchanged &&
@@ -24,6 +46,8 @@ Json report_json(const std::vector<ApplicationReport>& applications) {
                  {"access", application.access},
                  {"ignored", application.ignored},
                  {"warnings", application.warnings}});
+    if (!application.change.empty()) item["change"] = application.change;
+    if (!application.error.empty()) item["error"] = application.error;
     for (const auto& change : application.changes) {
       report["changes"]
           .emplace_back(to_json(change))
@@ -37,13 +61,25 @@ Json report_json(const std::vector<ApplicationReport>& applications) {
   return report;
 }
 
+bool has_errors(const Json& report) {
+  return std::ranges::any_of(items_at(report, {"applications"}),
+                             [](const Json& each) { return each.contains("error"); });
+}
+
 std::string change_title(const Json& change) {
   return printable(
       describe(ObjectKey{"", text_at(change, {"kind"}), text_at(change, {"namespace"}), text_at(change, {"name"})}));
 }
 
 std::string application_title(const Json& application) {
-  return printable("Application " + text_at(application, {"name"}));
+  const std::string change = text_at(application, {"change"});
+  return printable(
+      fmt::format("{}{}Application {}", change, change.empty() ? "" : " ", text_at(application, {"name"})));
+}
+
+bool has_news(const Json& application) {
+  return application.contains("error") || application.contains("change") ||
+         !items_at(application, {"findings"}).empty();
 }
 
 std::string finding_line(const Json& finding) {
@@ -65,8 +101,12 @@ std::string summary_line(const Json& report) {
   if (counts["denied"] > 0) line += fmt::format("; {} denied", counts["denied"]);
   // An older service says nothing of the Application itself.
   const auto is_denied = [](const Json& application) { return value_at(application, {"allowed"}) == false; };
-  if (std::ranges::any_of(items_at(report, {"applications"}), is_denied)) return line + "; an Application is denied";
-  return true_at(report, {"allowed"}) || counts["denied"] > 0 ? line : line + "; unchanged objects are denied";
+  if (std::ranges::any_of(items_at(report, {"applications"}), is_denied)) {
+    line += "; an Application is denied";
+  } else if (!true_at(report, {"allowed"}) && counts["denied"] == 0) {
+    line += "; unchanged objects are denied";
+  }
+  return line + application_counts(report);
 }
 
 std::vector<std::string> warning_lines(const Json& report) {

@@ -21,15 +21,23 @@ struct ApplicationReport {
   std::vector<Change> changes = {};
   bool allows_unchanged = true;  // the findings on objects that stay the same are among the warnings
   JudgedObject itself = {};      // by the `applications` rules
+  std::string change = {};       // add or remove, if the Application itself comes or goes
+  std::string error = {};        // why it could not be previewed
 };
 
 // What `-o json` prints and the service answers. The other formats are made from it, so they are the same for both.
-Json report_json(const std::vector<ApplicationReport>& applications);
+// `skipped` counts the Applications that the change cannot have touched.
+Json report_json(const std::vector<ApplicationReport>& applications, std::size_t skipped = 0);
+
+// Whether an Application could not be previewed. `allowed` speaks only of the others.
+bool has_errors(const Json& report);
 
 // "Deployment team-a/web", for an item of `changes`.
 std::string change_title(const Json& change);
-// "Application argocd/web", for an item of `applications`.
+// "Application argocd/web" or "add Application argocd/web", for an item of `applications`.
 std::string application_title(const Json& application);
+// Whether an item of `applications` has anything to show besides its objects and its warnings.
+bool has_news(const Json& application);
 // One line, for an item of `findings`.
 std::string finding_line(const Json& finding);
 // "1 to add, 2 to modify, 0 to remove; 1 denied".
@@ -37,7 +45,7 @@ std::string summary_line(const Json& report);
 // A line for each ignored field, and each other warning.
 std::vector<std::string> warning_lines(const Json& report);
 
-// A pull request comment. Diffs are left out as needed to stay within GitHub's limit; findings come first.
+// A pull request comment. Diffs are left out as needed to stay within GitHub's limit; denials come first.
 std::string format_markdown(const Json& report);
 
 }  // namespace projectgate::diff
