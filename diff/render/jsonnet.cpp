@@ -118,10 +118,11 @@ Result<std::vector<std::string>> prepare_jsonnet(const SourceJob& job, std::span
     command.insert(command.end(), {"--jpath", "." / folder.lexically_relative(job.folder)});
   }
   for (const JsonnetVariable& variable : jsonnet_variables(job.source, job.variables)) {
-    // The program would read the rest of such a name as code that we have not checked, or as flags.
+    // The program would read a part of such a name as flags, as code, or as the folder that imports start from.
     if (variable.name.starts_with('-') || has_text(variable.name, '=') ||
-        has_text(variable.name + variable.value, '\0')) {
-      return fail("{}: a name may not start with '-' or hold '=', and neither it nor the value a NUL", variable.field);
+        (variable.is_code && has_text(variable.name, '/')) || has_text(variable.name + variable.value, '\0')) {
+      return fail("{}: a name may not start with '-' or hold '=' or, for code, '/'; nor may there be a NUL",
+                  variable.field);
     }
     command.insert(command.end(), {variable.flag, variable.name + "=" + variable.value});
   }

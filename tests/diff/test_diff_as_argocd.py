@@ -110,17 +110,19 @@ def test_jsonnet_imports_stay_in_the_checkout(diff, repository, tmp_path):
         "verbatim": f"@'\\' + importstr@'{outside}'", "after-a-block": f"|||\n  it's\n||| + importstr '{outside}'",
         "escaped": f"importstr '\\u002f{outside}'", "nested": "import '../lib/nested.txt'",
         "by-a-library": "importstr '../../outside.txt'", "after-a-link": "importstr 'root/../outside.txt'",
-        "variable": "std.extVar('a')", "name": "std.extVar('a')"}
+        "variable": "std.extVar('a')", "name": "std.extVar('a')", "name-as-folder": "0"}
     settings = {"by-a-library": {"libs": ["."]},
                 "variable": {"extVars": [{"name": "a", "value": f"importstr '{outside}'", "code": True}]},
+                "name-as-folder": {"tlas": [{"name": "a/../b", "value": "0", "code": True}]},
                 "name": {"extVars": [{"name": f"a=importstr '{outside}' //", "value": "", "code": True}]}}
+    causes = {"escaped": "no escapes", "name": "a name may not", "name-as-folder": "a name may not"}
     (repository.directory / "apps/after-a-link").mkdir(parents=True)
     (repository.directory / "apps/after-a-link/root").symlink_to("../..")
     repository.commit({"apps/lib/nested.txt": f"importstr '{outside}'",
                        **{f"apps/{name}/a.jsonnet": f"error ({code})" for name, code in imports.items()}})
     for name in imports:
         preview = diff([], app(repository.url, f"apps/{name}", directory={"jsonnet": settings.get(name, {})}))
-        preview.assert_fails({"escaped": "no escapes", "name": "a name may not"}.get(name, "does not stay inside"))
+        preview.assert_fails(causes.get(name, "does not stay inside"))
         assert OUTSIDE not in preview.output, name
 
 
