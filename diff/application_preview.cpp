@@ -195,6 +195,8 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
   const bool same =
       value_at(live, {"spec"}) == value_at(next, {"spec"}) && qualified_name(live) == qualified_name(next);
   const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
+  append(report.warnings, after.unnamed);
+  if (!after.unnamed.empty()) report.allows_unchanged = false;
   TRY(compare_sides(context, live, before, next, after, workspace.mask, preview));
 
   std::set<std::string> said;

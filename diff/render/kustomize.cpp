@@ -138,9 +138,15 @@ Result<std::vector<Document>> render_kustomize(const SourceJob& job) {
   // Other renders share the checkout, so the edits are undone.
   const fs::path file = fs::canonical(*link);
   const std::string original = TRY(read_file(file));
+  const std::size_t earlier_warnings = job.warnings.size();
   auto output = edit_and_build(job, file);
   TRY(write_file(file, original));
-  if (!output) return fail("{}", without_secret_values(describe(output.error())));
+  if (!output) {
+    // An option or a version that was not used is a likely cause.
+    std::string message = without_secret_values(describe(output.error()));
+    for (const std::string& warning : std::span(job.warnings).subspan(earlier_warnings)) message += "\n" + warning;
+    return fail("{}", message);
+  }
   return parse_documents(*output, "kustomize's output");
 }
 

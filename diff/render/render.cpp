@@ -105,6 +105,13 @@ Result<Document> with_tracking_id(const RenderJob& job, const Document& manifest
   return make_document(std::move(object), manifest.where);
 }
 
+bool is_unnamed(const Json& object) {
+  const auto lacks = [&](std::string_view key) {
+    return same_when_stored(value_at(object, {"metadata", key}), Json());
+  };
+  return lacks("name") && lacks("generateName");
+}
+
 Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& rendering) {
   const Json& written = sources_of(job.application)[index];
   const bool is_chart = is_packaged_chart(written);
@@ -136,7 +143,14 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
                                 rendering.jsonnet.back(),
                                 job.access == Access::get ? &job.live->jsonnet.at(index) : nullptr};
   for (const auto& manifest : TRY(run_renderer(job, source_job, index, rendering))) {
-    rendering.manifests.push_back(TRY(with_tracking_id(job, manifest)));
+    Document tracked = TRY(with_tracking_id(job, manifest));
+    if (is_unnamed(manifest.value())) {
+      rendering.unnamed.push_back(
+          fmt::format("{}: a {} has no metadata.name, so the sync will fail; name it, or leave it out",
+                      describe(manifest.where), kind_in(manifest.value())));
+    } else {
+      rendering.manifests.push_back(std::move(tracked));
+    }
   }
   return {};
 }

@@ -14,6 +14,8 @@ namespace projectgate::diff {
 struct Rendering {
   // As Argo CD's repo server gives them: in order, with their tracking ids.
   std::vector<Document> manifests;
+  // Argo CD also renders those with no name, and then fails every sync. For each, a message that says so.
+  std::vector<std::string> unnamed;
   // Each source once .argocd-source.yaml was applied, and the variables that it was rendered with.
   std::vector<Document> sources;
   std::vector<Variables> variables;

@@ -91,6 +91,17 @@ def test_a_source_renders_or_fails_as_in_argocd(diff, cases, tmp_path, name):
         assert data_of(preview) == expected
 
 
+def test_a_manifest_with_no_metadata_renders_but_is_not_fine(diff, repository, tmp_path):
+    policy = write(tmp_path / "policy.yaml", app_project("team"))
+    broken = app(repository.url, ".", targetRevision=repository.commit(
+        {"a.yaml": config_map("a"), "b.yaml": {"apiVersion": "v1", "kind": "ConfigMap"}}))
+    preview = diff([], broken, "-p", policy, "--fail-on", "denial")
+    assert (preview.code, list(preview.changes)) == (1, ["add ConfigMap a"])
+    assert "b.yaml:1: a ConfigMap has no metadata.name, so the sync will fail" in preview.stderr
+    repaired = edited(broken, targetRevision=repository.commit({"b.yaml": None}))
+    assert diff(broken, repaired, "-p", policy, "--fail-on", "denial").code == 0
+
+
 def test_another_letter_case_is_no_way_round_the_allow_list(diff, manifests):
     live = app(manifests.url, "chart", targetRevision=manifests.git("rev-parse", "HEAD"))
     manifests.commit({"chart/.argocd-source.yaml": "HELM: {valuefiles: [../private/values.yaml], releasename: own}"})

@@ -16,7 +16,7 @@ from harness.git import Repository
 from harness.network import fetch, free_port
 from harness.programs import run
 from harness.waiting import eventually
-from previews import FILES, OUTSIDE, FileServer, app, config_map, edited, run_diff, write
+from previews import FILES, OUTSIDE, FileServer, app, chart, config_map, edited, run_diff, write
 
 ARGOCD_OPTIONS = {"auth": True, "settings": {"accounts.reader": "apiKey", "accounts.writer": "apiKey",
                                              "accounts.stranger": "apiKey"},
@@ -265,6 +265,32 @@ def test_a_child_is_judged_against_the_real_one(service, served, cluster):
                            "--recursive")
     assert "modify ConfigMap web" in preview.changes and OUTSIDE not in preview.output
     assert "argocd/foreign was not followed: permission denied" in preview.stderr
+
+
+def test_charts_see_only_the_kinds_that_argocd_could_watch(service, served):
+    seen = "{{ .Capabilities.APIVersions.Has `v1/Binding` }}-{{ .Capabilities.APIVersions.Has `v1/Pod` }}"
+    served.manifests.commit(chart("kinds", json.dumps(config_map(seen))))
+    assert list(service.diff(app(served.git_url, "kinds", "kinds"), "writer").changes) == ["add ConfigMap false-true"]
+
+
+def test_the_service_widens_kustomize_only_for_what_it_can_check(service, served, cluster):
+    served.manifests.commit({"wide/kustomization.yaml": {"resources": ["../base/deployment.yaml"]},
+                             "unchecked/kustomization.yaml": {"resources": ["../wide"], "transformers": ["../none"]},
+                             "none/kustomization.yaml": {"resources": []}})
+
+    def set_options(options):
+        cluster.kubectl("patch", "-n", "argocd", "configmap", "argocd-cm", "--type=merge", "-p",
+                        json.dumps({"data": {"kustomize.buildOptions": options}}))
+
+    def preview(path, **source):
+        return service.diff(app(served.git_url, path, "wide", **source), "writer")
+    set_options("--load-restrictor LoadRestrictionsNone")
+    try:
+        assert list(preview("wide").changes) == ["add Deployment web"]
+        preview("unchecked").assert_fails("is not in or below", "--load-restrictor was left out")
+        preview("wide", kustomize={"version": "v4"}).assert_fails('Argo CD has no version "v4"')
+    finally:
+        set_options(None)
 
 
 def test_the_operators_switch_widens_get_access(service, served, cluster):
