@@ -102,6 +102,11 @@ def test_a_manifest_with_no_metadata_renders_but_is_not_fine(diff, repository, t
     assert diff(broken, repaired, "-p", policy, "--fail-on", "denial").code == 0
 
 
+def test_a_fault_in_helms_output_names_its_template(diff, repository):
+    repository.commit(chart("web", json.dumps(with_metadata(annotations={"port": 80})["a.yaml"])))
+    diff([], app(repository.url, "web")).assert_fails("web/templates/all.yaml: ConfigMap a: metadata.annotations")
+
+
 def test_another_letter_case_is_no_way_round_the_allow_list(diff, manifests):
     live = app(manifests.url, "chart", targetRevision=manifests.git("rev-parse", "HEAD"))
     manifests.commit({"chart/.argocd-source.yaml": "HELM: {valuefiles: [../private/values.yaml], releasename: own}"})
