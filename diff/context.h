@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "diff/appset/generator_inputs.h"
 #include "diff/workspace.h"
 #include "kube/client.h"
 #include "policy/applications/application.h"
@@ -33,6 +34,7 @@ struct Context {
   bool as_written = false;                                  // objects are judged without the API server's defaults
   Actor actor;                                              // see complete_actor()
   std::vector<Cluster> clusters = {GateOptions().cluster};  // those that Argo CD knows
+  GeneratorInputs generators = {};
 };
 
 }  // namespace projectgate::diff
