@@ -8,7 +8,6 @@
 namespace projectgate::diff {
 namespace {
 
-// Stands for its own shape: a list holds an example of its items, and the key "*" stands for any key.
 constexpr std::string_view source_shape = R"({
   "repoURL": "", "path": "", "targetRevision": "", "chart": "", "ref": "", "tagPrefix": "",
   "directory": {
@@ -38,24 +37,6 @@ constexpr std::string_view source_shape = R"({
 constexpr std::string_view identity_shape = R"({"metadata": {"name": "", "namespace": ""}, "spec": {"project": ""}})";
 constexpr std::string_view spec_shape =
     R"({"source": {}, "sources": [{}], "destination": {"server": "", "name": "", "namespace": ""}})";
-
-Result<void> check_shape(const Json& value, const Json& shape, const std::string& path) {
-  if (value.is_null() || shape.is_null()) return {};
-  if (value.type() != shape.type()) {
-    return fail("{}: expected {}, found {}{}", path, shape.type_name(), value.type_name(),
-                shape.is_string() && value.is_primitive() ? "; put the value in quotes" : "");
-  }
-  if (!value.is_structured()) return {};
-  for (const auto& member : value.items()) {
-    if (value.is_array()) {
-      TRY(check_shape(member.value(), shape.front(), fmt::format("{}[{}]", path, member.key())));
-    } else {
-      TRY(check_shape(member.value(), value_at(shape, {shape.contains("*") ? "*" : member.key()}),
-                      fmt::format("{}{}{}", path, path.empty() ? "" : ".", member.key())));
-    }
-  }
-  return {};
-}
 
 // As Go's encoding/json fills a struct that already has values: what `written` lacks stays, in a list's items too.
 // A value of the wrong type is copied, for check_shape() to name.
@@ -88,6 +69,24 @@ Result<void> check_object_name(const std::string& name, std::string_view path) {
 }
 
 }  // namespace
+
+Result<void> check_shape(const Json& value, const Json& shape, const std::string& path) {
+  if (value.is_null() || shape.is_null()) return {};
+  if (value.type() != shape.type()) {
+    return fail("{}: expected {}, found {}{}", path, shape.type_name(), value.type_name(),
+                shape.is_string() && value.is_primitive() ? "; put the value in quotes" : "");
+  }
+  if (!value.is_structured()) return {};
+  for (const auto& member : value.items()) {
+    if (value.is_array()) {
+      TRY(check_shape(member.value(), shape.front(), fmt::format("{}[{}]", path, member.key())));
+    } else {
+      TRY(check_shape(member.value(), value_at(shape, {shape.contains("*") ? "*" : member.key()}),
+                      fmt::format("{}{}{}", path, path.empty() ? "" : ".", member.key())));
+    }
+  }
+  return {};
+}
 
 Result<Json> complete_application(const Json& object, const std::string& default_namespace) {
   if (!is_application(object)) return fail("expected kind Application, of apiVersion argoproj.io/v1alpha1");

@@ -31,6 +31,8 @@ std::string source_path(const Json& application, std::size_t index);
 // A field of the wrong type would read as absent, and `targetRevision: 1.2` would then render HEAD.
 Result<void> check_spec(const Json& application);
 Result<void> check_source(const Json& source, const std::string& path);
+// `shape` is an example: a list holds one of its items, and the key "*" stands for any key.
+Result<void> check_shape(const Json& value, const Json& shape, const std::string& path);
 
 // Go reads a key in any letter case. Keys that it takes for the same give the same text.
 std::string folded_key(std::string_view key);
