@@ -1,4 +1,7 @@
-"""Repositories, servers and Applications for the tests of `diff`."""
+"""Repositories, servers and Applications for the tests of `diff`, here and in tests/diff/.
+
+The modules of this package need a real Argo CD. Its start-up is slow, so they share one.
+"""
 
 import base64
 import copy
