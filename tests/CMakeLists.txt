@@ -16,3 +16,9 @@ add_executable(apply_driver EXCLUDE_FROM_ALL apply/apply_driver.cpp)
 target_compile_options(apply_driver PRIVATE -O0 -U_FORTIFY_SOURCE)
 target_link_libraries(apply_driver PRIVATE policy)
 add_dependencies(unit_tests apply_driver)
+
+# The same, for tests/previews/.
+add_executable(appset_driver EXCLUDE_FROM_ALL previews/appset_driver.cpp)
+target_compile_options(appset_driver PRIVATE -O0 -U_FORTIFY_SOURCE)
+target_link_libraries(appset_driver PRIVATE diff)
+add_dependencies(unit_tests appset_driver)

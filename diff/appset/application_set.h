@@ -9,7 +9,8 @@
 #include "diff/workspace.h"
 
 // Expands an ApplicationSet into the Applications that Argo CD's controller would make of it. Nothing here asks what
-// the caller may see. A call uses its Workspace as a render does, and keeps no other state.
+// the caller may see. A call uses its Workspace as a render does, and keeps no other state. Expand before you
+// render from the same Workspace: `helm dependency build` and plugins leave files in a checkout.
 namespace projectgate::diff {
 
 bool is_application_set(const Json& object);
