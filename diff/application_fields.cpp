@@ -100,6 +100,14 @@ Result<Json> complete_application(const Json& object, const std::string& default
   return application;
 }
 
+Result<Json> complete_application_set(const Json& object, const std::string& default_namespace) {
+  TRY(check_object_name(name_in(object), "metadata.name"));
+  Json set = object;
+  if (namespace_in(object).empty()) set["metadata"]["namespace"] = default_namespace;
+  TRY(check_object_name(namespace_in(set), "metadata.namespace"));
+  return set;
+}
+
 Result<std::map<std::string, Json>> applications_among(std::span<const Document> documents,
                                                        const std::string& default_namespace) {
   std::map<std::string, Json> applications;

@@ -15,6 +15,9 @@ namespace projectgate::diff {
 // could be read as a path or a pattern.
 Result<Json> complete_application(const Json& object, const std::string& default_namespace);
 
+// The same for an ApplicationSet, which has no project of its own.
+Result<Json> complete_application_set(const Json& object, const std::string& default_namespace);
+
 // The Applications among `documents`, completed, by "namespace/name".
 Result<std::map<std::string, Json>> applications_among(std::span<const Document> documents,
                                                        const std::string& default_namespace);

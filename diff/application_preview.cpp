@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "diff/access/authorize.h"
 #include "diff/application_fields.h"
+#include "diff/appset/application_set.h"
 #include "diff/compare.h"
 #include "diff/render/render.h"
 #include "policy/attribution/identity.h"
@@ -61,6 +62,7 @@ class SidesRenderer {
       reach_->freeze();
       mask_secret_data(live, workspace_.mask);
     }
+    reach_->change = workspace_.change;
     return render_with(proposed, access_, &live);
   }
 
@@ -108,12 +110,13 @@ Result<void> check_proposal(const Context& context, const Json& proposed, Access
 void collect_children(const Context& context, const ObjectsByIdentity& objects,
                       std::shared_ptr<const Json> ChildApplication::*side, ApplicationPreview& preview) {
   for (const auto& [identity, manifest] : objects) {
-    if (!is_application(manifest.value())) continue;
+    const bool is_set = is_application_set(manifest.value());
+    if (!is_set && !is_application(manifest.value())) continue;
     const std::string& namespace_name = identity.namespace_name;
-    auto child =
-        complete_application(manifest.value(), namespace_name.empty() ? context.argocd_namespace : namespace_name);
+    auto child = (is_set ? complete_application_set : complete_application)(
+        manifest.value(), namespace_name.empty() ? context.argocd_namespace : namespace_name);
     if (child) {
-      preview.children[qualified_name(*child)].*side = std::make_shared<const Json>(*child);
+      (is_set ? preview.sets : preview.children)[qualified_name(*child)].*side = std::make_shared<const Json>(*child);
     } else {
       preview.report.warnings.push_back("a child Application is not valid: " + describe(child.error()));
     }
@@ -192,8 +195,8 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
 
   SidesRenderer renderer(context, workspace, access, report.warnings);
   const Rendering before = TRY(of_side("live", live, renderer.render_live(live)));
-  const bool same =
-      value_at(live, {"spec"}) == value_at(next, {"spec"}) && qualified_name(live) == qualified_name(next);
+  const bool same = workspace.change == nullptr && value_at(live, {"spec"}) == value_at(next, {"spec"}) &&
+                    qualified_name(live) == qualified_name(next);
   const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
   append(report.warnings, after.unnamed);
   if (!after.unnamed.empty()) report.allows_unchanged = false;

@@ -17,6 +17,7 @@ struct ChildApplication {
 struct ApplicationPreview {
   ApplicationReport report;
   std::map<std::string, ChildApplication> children;  // by "namespace/name"
+  std::map<std::string, ChildApplication> sets;      // the same of ApplicationSets
 };
 
 // Authorizes, filters, renders and compares one Application. Either side may be null.

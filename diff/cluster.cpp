@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "diff/application_fields.h"
 #include "kube/discovery.h"
 #include "kube/list.h"
 #include "live/cluster_snapshot.h"
@@ -65,6 +66,47 @@ Result<void> learn_clusters(const kube::Client& client, Context& context) {
   return {};
 }
 
+// Of all namespaces or, if that is forbidden, of Argo CD's.
+kube::ApiResult<void> list_widely(const kube::Client& client, const kube::Resource& resource, const std::string& home,
+                                  LiveObjects& live) {
+  const bool is_set = resource.kind == "ApplicationSet";
+  const auto add = [&](const JsonView& item) -> Result<void> {
+    if (!is_set) live.index->put(read_application(item));
+    Json object = kube::typed_object(resource, item);
+    object["metadata"].erase("managedFields");
+    if (object.contains("status") && object["status"].is_object()) {
+      for (const char* bulky : {"history", "operationState"}) object["status"].erase(bulky);
+    }
+    // Argo CD can do nothing with one whose project is no name.
+    if (auto complete = (is_set ? complete_application_set : complete_application)(object, home)) {
+      live.objects.push_back(std::move(*complete));
+    }
+    return {};
+  };
+  const kube::ListOptions options = {.page_size = live::application_page_size};
+  auto listed = kube::list(client, {resource}, options, add);
+  if (!listed && listed.error().status == 403) {
+    TRY(kube::list(client, {resource, home}, options, add));
+    live.warnings.push_back(fmt::format("{}s outside {} cannot be listed, and are left out", resource.kind, home));
+    return {};
+  }
+  TRY(listed);
+  return {};
+}
+
+Result<LiveObjects> list_live(const kube::Client& client, const std::string& argocd_namespace) {
+  LiveObjects live = {.index = ApplicationIndex()};
+  TRY(list_widely(client, kube::resources::applications, argocd_namespace, live));
+  const auto sets =
+      list_widely(client, {"argoproj.io", "v1alpha1", "applicationsets", "ApplicationSet"}, argocd_namespace, live);
+  if (!sets && sets.error().status == 403) {
+    live.warnings.emplace_back("ApplicationSets cannot be listed, so only their live Applications are previewed");
+  } else if (!sets && sets.error().status != 404) {
+    TRY(sets);
+  }
+  return live;
+}
+
 }  // namespace
 
 Result<void> use_cluster(const kube::Client& client, Context& context) {
@@ -72,6 +114,7 @@ Result<void> use_cluster(const kube::Client& client, Context& context) {
   context.find_live = [client](const std::string& namespace_name, const std::string& name) -> Result<Json> {
     return TRY(client.find({kube::resources::applications, namespace_name, name}));
   };
+  context.list_live = [client, home = context.argocd_namespace] { return list_live(client, home); };
   context.full = context.full || TRY(full_switch_is_on(client, context.argocd_namespace));
   TRY(learn_clusters(client, context));
   TRY(learn_kustomize_settings(client, context));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -17,14 +19,23 @@ namespace projectgate::diff {
 // Whether the caller may "get", "update" or "create" an Application.
 using Permissions = std::function<Result<bool>(std::string_view verb, const Application& application)>;
 
+// Every live Application and ApplicationSet, completed.
+struct LiveObjects {
+  std::vector<Json> objects = {};
+  std::optional<ApplicationIndex> index = {};  // of a cluster
+  std::vector<std::string> warnings = {};
+};
+
 // All that a preview depends on, apart from the proposal.
 struct Context {
   RenderOptions render;
   std::string argocd_namespace = "argocd";
   Permissions may;
-  bool full = false;  // the operator's switch
+  Permissions may_on_set = {};  // the same of an ApplicationSet, in the project of its template
+  bool full = false;            // the operator's switch
   // The live Application, or null.
   std::function<Result<Json>(const std::string& namespace_name, const std::string& name)> find_live;
+  std::function<Result<LiveObjects>()> list_live = {};
   // Set if `find_live` reads a cluster. Without one, a child that it lacks is as its live parent renders it.
   std::optional<kube::Client> cluster;
   std::optional<kube::Client> secret_reader;  // for plugins' references

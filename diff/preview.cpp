@@ -9,6 +9,8 @@
 #include "diff/access/authorize.h"
 #include "diff/application_fields.h"
 #include "diff/application_preview.h"
+#include "diff/appset/application_set.h"
+#include "diff/repository_preview.h"
 
 namespace projectgate::diff {
 namespace {
@@ -48,7 +50,7 @@ class TreeWalk {
     pending_.push_back(std::move(root));
     for (; !pending_.empty(); pending_.pop_front()) {
       const Visit& visit = pending_.front();
-      if (reports_.size() == application_count_limit) {
+      if (reports_.size() >= application_count_limit) {
         return fail("there are more Applications than the limit of {}; lower --max-depth", application_count_limit);
       }
       auto result = preview_application(context_, workspace_, visit.live, visit.proposed);
@@ -57,6 +59,7 @@ class TreeWalk {
       if (result) {
         reports_.push_back(std::move(result->report));
         if (depth_ > 0) TRY(queue_children(visit, result->children));
+        if (depth_ > 0) TRY(follow_sets(visit, std::move(result->sets)));
       } else if (visit.lineage.size() > 1 && (result.error().status == 403 || is_unchanged(visit))) {
         warn(fmt::format("{} was not followed: {}", visit.lineage.back(), describe(result.error())));
       } else {
@@ -79,6 +82,27 @@ class TreeWalk {
         TRY(workspace_.time_left());
         TRY(queue(child, std::move(lineage)));
       }
+    }
+    return {};
+  }
+
+  Result<void> follow_sets(const Visit& parent, std::map<std::string, ChildApplication> sets) {
+    std::erase_if(sets, [](const auto& each) {
+      const ChildApplication& set = each.second;
+      return set.live && set.proposed && value_at(*set.live, {"spec"}) == value_at(*set.proposed, {"spec"});
+    });
+    if (sets.empty()) return {};
+    if (parent.lineage.size() > depth_) {
+      warn(fmt::format("the ApplicationSets of {} were not followed: they are past the depth limit of {}",
+                       parent.lineage.back(), depth_));
+      return {};
+    }
+    // The renders so far may have left files in this workspace's checkouts, where a generator would find them.
+    Workspace fresh = TRY(Workspace::open(context_.render));
+    fresh.mask = workspace_.mask;
+    const auto levels_left = static_cast<int>(depth_ - parent.lineage.size());
+    for (auto& report : TRY(preview_rendered_sets(context_, fresh, sets, levels_left))) {
+      if (seen_.insert(report.name).second) reports_.push_back(std::move(report));
     }
     return {};
   }
@@ -128,14 +152,11 @@ kube::ApiResult<Visit> first_visit(const Context& context, const Proposal& propo
 
 kube::ApiResult<Json> preview(const Context& context, const Proposal& proposal) {
   if (proposal.depth < 0 || proposal.depth > deepest_depth) return fail("the depth limit is at most {}", deepest_depth);
+  if (is_application_set(proposal.application)) return preview_application_set(context, proposal);
   Workspace workspace = TRY(Workspace::open(context.render));
   auto reports = TreeWalk(context, workspace, proposal.depth).run(TRY(first_visit(context, proposal)));
   if (!reports) return kube::fail_with(reports.error().status, workspace.mask.applied_to(describe(reports.error())));
-  for (auto& report : *reports) {
-    report.name = workspace.mask.applied_to(report.name);
-    for (auto& warning : report.warnings) warning = workspace.mask.applied_to(warning);
-    for (auto& finding : report.itself.findings) finding.message = workspace.mask.applied_to(finding.message);
-  }
+  for (auto& report : *reports) mask_texts(workspace.mask, report);
   return report_json(*reports);
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "base/compare/secret_mask.h"
 #include "base/json/document.h"
 #include "diff/fetch/folders.h"
+#include "diff/fetch/once.h"
 #include "diff/fetch/repository.h"
 #include "diff/render/kustomize_options.h"
 #include "diff/render/variables.h"
@@ -35,13 +37,32 @@ struct Checkout {
   std::vector<std::string> remotes = {};  // of its submodules
 };
 
-// The files and programs of one preview.
+// What a preview has fetched already. A revision is resolved once, so all renders see the same commit.
+struct Fetched {
+  Once<Result<std::string>> refs;  // as `git ls-remote` prints them
+  Once<Result<std::string>> commits;
+  Once<Result<std::vector<std::string>>> changed_paths;
+  Once<Checkout> checkouts;
+};
+
+struct RevisionChange;
+
+// The files and programs of one preview. Each thread needs its own: see fork().
 class Workspace {
  public:
   static Result<Workspace> open(const RenderOptions& options);
 
+  Workspace(Workspace&&) = default;
+  ~Workspace();
+
+  // One for another thread, with the same files and deadline. Any thread may call this.
+  Workspace fork() const;
+
   const RenderOptions& options() const { return options_; }
-  ScratchFolder& scratch() { return scratch_; }
+  ScratchFolder& scratch();
+  Fetched& fetched();
+  // For a render that leaves files in the checkout. A fork gets a copy, which passes to another once it has ended.
+  Checkout writable(Checkout checkout);
 
   // For renderers: PATH, and a home that is empty.
   Variables clean_environment() const;
@@ -57,20 +78,19 @@ class Workspace {
   // Keeps the repository's credentials out of messages from now on.
   void conceal_credentials(const Repository& repository);
 
-  SecretMask mask;  // of the Secret values that plugins were given
-
-  // What this preview has fetched already. A revision is resolved once, so both sides see the same commit.
-  std::map<std::string, std::string> revisions;
-  std::map<std::string, Checkout> checkouts;
+  SecretMask mask;                         // of the Secret values that plugins were given
+  const RevisionChange* change = nullptr;  // what the proposed side is rendered with
 
  private:
-  Workspace(const RenderOptions& options, ScratchFolder scratch);
+  struct Shared;
+
+  Workspace(const RenderOptions& options, std::shared_ptr<Shared> shared, bool is_fork);
   std::string readable(std::string message) const;
 
   const RenderOptions& options_;
-  ScratchFolder scratch_;
-  std::chrono::steady_clock::time_point deadline_;
-  std::set<std::string> credentials_;
+  std::shared_ptr<Shared> shared_;
+  bool is_fork_;
+  std::map<fs::path, fs::path> copies_;  // by the original
 };
 
 constexpr std::chrono::minutes preview_time_limit{10};

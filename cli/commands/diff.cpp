@@ -10,6 +10,7 @@
 #include "cli/output/diff_text.h"
 #include "cli/output/terminal.h"
 #include "diff/application_fields.h"
+#include "diff/appset/application_set.h"
 #include "diff/cluster.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/report/report.h"
@@ -20,6 +21,8 @@ namespace {
 
 struct DiffFlags {
   std::string app_path;
+  diff::RevisionChange change;
+  bool no_skip = false;
   std::string live_path;
   std::string live_name;
   std::vector<std::string> policy_paths;
@@ -39,21 +42,67 @@ struct DiffFlags {
   DiffRenderFlags render;
 };
 
+diff::RepositoryProposal repository_proposal(const DiffFlags& flags) {
+  return {flags.change, flags.max_depth, !flags.no_skip};
+}
+
+// The file of --app, or null with --repo.
+Result<Json> read_proposed(const DiffFlags& flags) {
+  const diff::RevisionChange& change = flags.change;
+  if (flags.app_path.empty()) {
+    if (change.repository.empty() || change.revision.empty()) return fail("give --app, or --repo and --revision");
+    if (!flags.live_name.empty()) return fail("--live-name goes with --app, not with --repo");
+    return Json();
+  }
+  if (!change.repository.empty() || !change.revision.empty() || !change.base.empty() || flags.no_skip) {
+    return fail("--app does not go with --repo, --revision, --base or --no-skip");
+  }
+  const Document proposed = TRY(read_document(flags.app_path));
+  const auto complete =
+      diff::is_application_set(proposed.value()) ? diff::complete_application_set : diff::complete_application;
+  TRY(located_at(proposed.where, complete(proposed.value(), default_argocd_namespace)));
+  return proposed.value();
+}
+
 Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
   const auto client = connect(flags.render.cluster);
   if (!client) return fail("{}; without a cluster, give --live or --server", describe(client.error()));
-  if (flags.access.empty()) context.may = diff::own_permissions(*client);
+  if (flags.access.empty()) {
+    context.may = diff::own_permissions(*client, "applications");
+    context.may_on_set = diff::own_permissions(*client, "applicationsets");
+  }
   return diff::use_cluster(*client, context);
+}
+
+Result<diff::LiveObjects> live_sets_among(std::span<const Document> documents, const std::string& argocd_namespace) {
+  diff::LiveObjects live;
+  std::set<std::string> names;
+  for (const Document& document : documents) {
+    if (!diff::is_application_set(document.value())) continue;
+    live.objects.push_back(
+        TRY(located_at(document.where, diff::complete_application_set(document.value(), argocd_namespace))));
+    if (const std::string name = diff::qualified_name(live.objects.back()); !names.insert(name).second) {
+      return fail_at(document.where, "a second ApplicationSet named {}; keep one", name);
+    }
+  }
+  return live;
 }
 
 Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff::Proposal& proposal) {
   const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
   context.render.kustomize.learn(documents, context.argocd_namespace);
   const auto applications = TRY(diff::applications_among(documents, context.argocd_namespace));
-  if (applications.empty() && !documents.empty()) {
+  diff::LiveObjects live = TRY(live_sets_among(documents, context.argocd_namespace));
+  context.generators.live = diff::generator_documents(documents, context.argocd_namespace);
+  const bool is_set = diff::is_application_set(proposal.application);
+  if (applications.empty() && live.objects.empty() && !documents.empty() && !is_set) {
     return fail_at(documents.front().where, "--live needs an Application, or an empty file for a new one");
   }
-  if (applications.size() == 1 && proposal.live_name.empty()) proposal.live_name = applications.begin()->first;
+  if (proposal.live_name.empty() && (is_set ? live.objects.size() : applications.size()) == 1) {
+    proposal.live_name = is_set ? diff::qualified_name(live.objects.front()) : applications.begin()->first;
+  }
+  for (const auto& [name, application] : applications) live.objects.push_back(application);
+  context.list_live = [live = std::move(live)] { return live; };
   context.find_live = [applications](const std::string& namespace_name, const std::string& name) {
     const auto found = applications.find(namespace_name + "/" + name);
     return found == applications.end() ? Json() : found->second;
@@ -82,6 +131,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
                            .full = flags.render.full,
                            .as_written = flags.as_written,
                            .actor = flags.actor};
+  context.may_on_set = context.may;
   context.render.known.repositories = TRY(diff::read_own_helm_repositories());
   for (const std::string& each : flags.known_clusters) context.clusters.push_back(TRY(parse_known_cluster(each)));
   GateOptions gate = flags.render.gate;
@@ -94,7 +144,10 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   }
   context.argocd_namespace = gate.argocd_namespace = or_default_namespace(gate.argocd_namespace);
   TRY(flags.live_path.empty() ? use_own_cluster(flags, context) : use_live_files(flags, context, proposal));
-  if (flags.access == "get") context.may = diff::only_get(context.may);
+  if (flags.access == "get") {
+    context.may = diff::only_get(context.may);
+    context.may_on_set = diff::only_get(context.may_on_set);
+  }
 
   TRY(diff::use_cluster_policies(gate, context));
   diff::use_cluster_objects(context);
@@ -104,6 +157,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
     TRY(diff::use_inventory_files(TRY(read_documents(flags.inventory_paths)), destination, context));
   }
   if (!context.snapshot) print_note("without -p, the changes are not checked against any project");
+  if (flags.app_path.empty()) return TRY(diff::preview_repository(context, repository_proposal(flags)));
   return TRY(diff::preview(context, proposal));
 }
 
@@ -126,6 +180,7 @@ Result<Json> preview_on_server(const DiffFlags& flags, const diff::Proposal& pro
   } else if (flags.token_kind == "argocd") {
     call.token = trim(environment_value("ARGOCD_AUTH_TOKEN"));
   }
+  if (flags.app_path.empty()) return diff::preview_remotely(call, repository_proposal(flags));
   return diff::preview_remotely(call, proposal);
 }
 
@@ -133,9 +188,8 @@ Result<Exit> run_diff(const DiffFlags& flags) {
   if (flags.max_depth < 1 || flags.max_depth > diff::deepest_depth) {
     return fail("--max-depth must be from 1 to {}", diff::deepest_depth);
   }
-  const Document application = TRY(read_document(flags.app_path));
-  TRY(located_at(application.where, diff::complete_application(application.value(), default_argocd_namespace)));
-  const diff::Proposal proposal = {application.value(), flags.live_name, flags.recursive ? flags.max_depth : 0};
+  const Json proposed = TRY(read_proposed(flags));
+  const diff::Proposal proposal = {proposed, flags.live_name, flags.recursive ? flags.max_depth : 0};
   const Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
 
   for (const auto& warning : diff::warning_lines(report)) print_warning(warning);
@@ -151,8 +205,15 @@ Result<Exit> run_diff(const DiffFlags& flags) {
 
 void define_diff(Command& command) {
   DiffFlags& flags = command.runs(run_diff);
-  command.flag("--app", flags.app_path, "The proposed Application").required();
-  command.flag("--live", flags.live_path, "File or folder with the live Application (default: the cluster's)");
+  command.flag("--app", flags.app_path, "The proposed Application or ApplicationSet");
+  command.flag("--repo", flags.change.repository, "In place of --app: preview all that reads this repository URL");
+  command.flag("--revision", flags.change.revision, "With --repo: the branch, ref or commit that is proposed");
+  command.flag("--base", flags.change.base,
+               "With --repo: the branch that it is to replace (default: the default branch)");
+  command.flag("--no-skip", flags.no_skip,
+               "With --repo: also judge the Applications that the change cannot have touched");
+  command.flag("--live", flags.live_path,
+               "File or folder with the live Applications and ApplicationSets (default: the cluster's)");
   command.flag("--live-name", flags.live_name, "[NAMESPACE/]NAME of the live Application, if the proposal renames it");
   command.flag("-p,--policy", flags.policy_paths, "File or folder of projects and policies (default: the cluster's)");
   command.flag("--access", flags.access, "Which fields may change (default: by your own access; with --live, update)")
@@ -172,7 +233,8 @@ void define_diff(Command& command) {
   add_diff_render_flags(command, flags.render);
 }
 
-const CommandRegistration diff_command("diff", "Preview what a proposed Application would change", define_diff);
+const CommandRegistration diff_command("diff", "Preview what a proposed Application, or a pull request, would change",
+                                       define_diff);
 
 }  // namespace
 }  // namespace projectgate::cli

@@ -16,11 +16,12 @@ Result<Json> submit_review(const kube::Client& client, const kube::Resource& res
   return value_at(TRY(client.create({resource}, review)), {"status"});
 }
 
-Permissions reviewed_permissions(const kube::Client& client, const kube::Resource& resource, const Json& subject) {
-  return [client, resource, subject](std::string_view verb, const Application& application) -> Result<bool> {
+Permissions reviewed_permissions(const kube::Client& client, const kube::Resource& resource, const Json& subject,
+                                 const std::string& plural) {
+  return [client, resource, subject, plural](std::string_view verb, const Application& application) -> Result<bool> {
     Json spec = subject;
     spec["resourceAttributes"] = {{"group", "argoproj.io"},
-                                  {"resource", "applications"},
+                                  {"resource", plural},
                                   {"verb", verb},
                                   {"namespace", application.namespace_name},
                                   // The API server knows no name when it authorizes a create.
@@ -49,14 +50,17 @@ kube::ApiResult<Caller> argocd_caller(const https::Endpoint& argocd, const std::
   const Json user = TRY(ask_argocd(*server, token, "/api/v1/session/userinfo"));
   if (!true_at(user, {"loggedIn"})) return kube::fail_with(401, "Argo CD does not accept the token");
 
-  const auto may = [server, argocd_namespace, token](std::string_view verb, const Application& app) -> Result<bool> {
-    const std::string scope =
-        app.namespace_name == argocd_namespace ? "" : https::url_escaped(app.namespace_name) + "/";
-    const std::string target = fmt::format("/api/v1/account/can-i/applications/{}/{}/{}{}", verb,
-                                           https::url_escaped(app.project), scope, https::url_escaped(app.name));
-    return text_at(TRY(ask_argocd(*server, token, target)), {"value"}) == "yes";
+  const auto may_on = [&](const std::string& plural) {
+    return [server, argocd_namespace, token, plural](std::string_view verb, const Application& app) -> Result<bool> {
+      const std::string scope =
+          app.namespace_name == argocd_namespace ? "" : https::url_escaped(app.namespace_name) + "/";
+      const std::string target = fmt::format("/api/v1/account/can-i/{}/{}/{}/{}{}", plural, verb,
+                                             https::url_escaped(app.project), scope, https::url_escaped(app.name));
+      return text_at(TRY(ask_argocd(*server, token, target)), {"value"}) == "yes";
+    };
   };
-  return Caller{text_at(user, {"username"}), may};
+  return Caller{text_at(user, {"username"}), may_on("applications"), may_on("applicationsets"),
+                generate_api(argocd, token)};
 }
 
 kube::ApiResult<Caller> kubernetes_caller(const kube::Client& client, const std::string& token) {
@@ -65,11 +69,12 @@ kube::ApiResult<Caller> kubernetes_caller(const kube::Client& client, const std:
   const Json& user = value_at(status, {"user"});
   Json subject = {{"user", text_at(user, {"username"})}};
   for (const char* key : {"uid", "groups", "extra"}) subject[key] = value_at(user, {key});
-  return Caller{text_at(user, {"username"}), reviewed_permissions(client, access_reviews, subject)};
+  return Caller{text_at(user, {"username"}), reviewed_permissions(client, access_reviews, subject, "applications"),
+                reviewed_permissions(client, access_reviews, subject, "applicationsets")};
 }
 
-Permissions own_permissions(const kube::Client& client) {
-  return reviewed_permissions(client, own_access_reviews, Json::object());
+Permissions own_permissions(const kube::Client& client, const std::string& plural) {
+  return reviewed_permissions(client, own_access_reviews, Json::object(), plural);
 }
 
 Permissions only_get(Permissions permissions) {

@@ -31,7 +31,7 @@ Result<ScratchFolder> ScratchFolder::make() {
 }
 
 ScratchFolder::ScratchFolder(ScratchFolder&& other) noexcept
-    : path_(std::exchange(other.path_, {})), paths_given_(other.paths_given_) {}
+    : path_(std::exchange(other.path_, {})), paths_given_(other.paths_given_.load()) {}
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;

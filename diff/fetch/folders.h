@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -29,7 +30,7 @@ class ScratchFolder {
   explicit ScratchFolder(fs::path path) : path_(std::move(path)) {}
 
   fs::path path_;
-  int paths_given_ = 0;
+  std::atomic<int> paths_given_ = 0;
 };
 
 // Where `path` leads from `folder`, links followed; it need not exist. Fails if that is outside `root`.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diff/fetch/git_remote.h"
+#include "diff/fetch/revision_change.h"
 
 namespace projectgate::diff {
 namespace {
@@ -84,17 +85,19 @@ Result<void> write_tree(Workspace& workspace, Reach& reach, const Repository& re
 
 Result<Checkout> check_out(Workspace& workspace, Reach& reach, const Json& source) {
   const Repository repository = reach.repository(text_at(source, {"repoURL"}));
-  const auto commit = TRY(fetch_commit(workspace, repository, reach.project(), text_at(source, {"targetRevision"}),
-                                       text_at(source, {"tagPrefix"})));
-  const std::string key = commit.clone / commit.id;
-  if (const auto found = workspace.checkouts.find(key); found != workspace.checkouts.end()) {
-    for (const auto& url : found->second.remotes) TRY(reach.admit(url));
-    return found->second;
+  const bool moves = reach.change != nullptr && TRY(reach.change->moves(workspace, reach, source));
+  const auto commit = TRY(fetch_commit(workspace, repository, reach.project(),
+                                       moves ? reach.change->revision : text_at(source, {"targetRevision"}),
+                                       moves ? "" : text_at(source, {"tagPrefix"})));
+  const auto known = workspace.fetched().checkouts.hold(commit.clone / commit.id);
+  if (known.value) {
+    for (const auto& url : known.value->remotes) TRY(reach.admit(url));
+    return *known.value;
   }
   Checkout checkout = {workspace.scratch().new_path(), commit.id};
   TRY(write_tree(workspace, reach, repository, commit, checkout.root, 0, checkout));
   TRY(check_links_stay_inside(checkout.root));
-  return workspace.checkouts[key] = checkout;
+  return known.value.emplace(checkout);
 }
 
 }  // namespace projectgate::diff

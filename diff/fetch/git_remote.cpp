@@ -138,6 +138,31 @@ Result<std::string> fetch_into(Workspace& workspace, const fs::path& clone, cons
   return commit;
 }
 
+std::string clone_key(const Workspace& workspace, const Repository& repository, const std::string& project) {
+  // With the settings in the key, a project that loses its credentials also loses what they fetched.
+  std::string key = repository.url;
+  if (workspace.options().shared) {
+    key += json_quoted(project);
+    for (const auto& [name, value] : repository.settings) key += json_quoted(name) + json_quoted(value);
+  }
+  return key;
+}
+
+fs::path clone_of(const Workspace& workspace, const std::string& key) {
+  return fs::absolute(workspace.options().cache) / "git" / sha256_hex(key);
+}
+
+const Result<std::string>& advertised_refs(Workspace& workspace, const Repository& repository, const std::string& key) {
+  return workspace.fetched().refs.get(key, [&]() -> Result<std::string> {
+    TRY(check_url(repository.url));
+    ScratchFolder files = TRY(ScratchFolder::make());
+    const Variables environment = TRY(git_environment(workspace, repository, files));
+    return workspace.run(
+        {"git", "--git-dir=" + clone_of(workspace, key).string(), "ls-remote", "--symref", "--", repository.url}, {},
+        environment);
+  });
+}
+
 }  // namespace
 
 Result<Variables> git_environment(Workspace& workspace, const Repository& repository, ScratchFolder& files) {
@@ -162,26 +187,51 @@ Result<Variables> git_environment(Workspace& workspace, const Repository& reposi
 Result<CachedCommit> fetch_commit(Workspace& workspace, const Repository& repository, const std::string& project,
                                   const std::string& revision, const std::string& tag_prefix) {
   TRY(check_url(repository.url));
-  // With the settings in the key, a project that loses its credentials also loses what they fetched.
-  std::string key = repository.url;
-  if (workspace.options().shared) {
-    key += json_quoted(project);
-    for (const auto& [name, value] : repository.settings) key += json_quoted(name) + json_quoted(value);
-  }
-  const fs::path clone = fs::absolute(workspace.options().cache) / "git" / sha256_hex(key);
-  std::string& id = workspace.revisions[key + json_quoted(tag_prefix) + json_quoted(revision)];
-  if (!id.empty()) return CachedCommit{clone, id};
+  const std::string key = clone_key(workspace, repository, project);
+  const fs::path clone = clone_of(workspace, key);
+  const auto fetch = [&]() -> Result<std::string> {
+    std::string wanted = revision;
+    if (!is_commit_id(revision, 40)) {
+      const std::string advertised = TRY(advertised_refs(workspace, repository, key));
+      wanted = TRY(choose_commit(advertised, revision.empty() ? "HEAD" : revision, tag_prefix));
+    }
+    ScratchFolder files = TRY(ScratchFolder::make());
+    return fetch_into(workspace, clone, repository.url, wanted, TRY(git_environment(workspace, repository, files)));
+  };
+  std::string id = TRY(workspace.fetched().commits.get(key + json_quoted(tag_prefix) + json_quoted(revision), fetch));
+  return CachedCommit{clone, std::move(id)};
+}
 
-  ScratchFolder files = TRY(ScratchFolder::make());
-  const Variables environment = TRY(git_environment(workspace, repository, files));
-  std::string wanted = revision;
-  if (!is_commit_id(revision, 40)) {
-    const auto advertised =
-        TRY(workspace.run({"git", "--git-dir=" + clone.string(), "ls-remote", "--", repository.url}, {}, environment));
-    wanted = TRY(choose_commit(advertised, revision.empty() ? "HEAD" : revision, tag_prefix));
+Result<std::string> full_ref(Workspace& workspace, const Repository& repository, const std::string& project,
+                             const std::string& revision) {
+  if (is_commit_id(revision, 40)) return revision;
+  const auto& advertised = advertised_refs(workspace, repository, clone_key(workspace, repository, project));
+  if (!advertised) return advertised;
+  const std::string name = revision.empty() ? "HEAD" : revision;
+  for (const std::string& ref : {name, "refs/heads/" + name, "refs/tags/" + name, "refs/" + name}) {
+    const auto end = advertised->find(fmt::format("\t{}\n", ref));
+    if (end == std::string::npos || has_text(ref, '\n')) continue;
+    // A symbolic ref's first line is "ref: refs/heads/main<tab>HEAD".
+    const auto start = advertised->rfind('\n', end) + 1;
+    const std::string target = advertised->substr(start, end - start);
+    return target.starts_with("ref: ") ? target.substr(5) : ref;
   }
-  id = TRY(fetch_into(workspace, clone, repository.url, wanted, environment));
-  return CachedCommit{clone, id};
+  return is_commit_id(revision, 7) ? revision : "";
+}
+
+const Result<std::vector<std::string>>& changed_paths(Workspace& workspace, const std::string& before,
+                                                      const CachedCommit& after) {
+  return workspace.fetched().changed_paths.get(before + after.id, [&]() -> Result<std::vector<std::string>> {
+    const std::string names =
+        TRY(workspace.run({"git", "--git-dir=" + after.clone.string(), "diff-tree", "-r", "-z", "--name-only",
+                           "--no-renames", "--ignore-submodules=none", before, after.id},
+                          {}, workspace.clean_environment()));
+    std::vector<std::string> paths;
+    for (const auto name : split(names, '\0')) {
+      if (!name.empty()) paths.emplace_back(name);
+    }
+    return paths;
+  });
 }
 
 }  // namespace projectgate::diff

@@ -19,4 +19,12 @@ struct CachedCommit {
 Result<CachedCommit> fetch_commit(Workspace& workspace, const Repository& repository, const std::string& project,
                                   const std::string& revision, const std::string& tag_prefix);
 
+// The one spelling of a branch or tag, such as refs/heads/main for HEAD. A commit id stays; all else gives "".
+Result<std::string> full_ref(Workspace& workspace, const Repository& repository, const std::string& project,
+                             const std::string& revision);
+
+// The files that differ between two commits of one clone.
+const Result<std::vector<std::string>>& changed_paths(Workspace& workspace, const std::string& before,
+                                                      const CachedCommit& after);
+
 }  // namespace projectgate::diff

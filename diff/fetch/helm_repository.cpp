@@ -101,7 +101,8 @@ Result<Checkout> pull_chart(Workspace& workspace, Reach& reach, const Json& sour
     return fail("targetRevision {} is not a chart's version or a range of versions", json_quoted(version));
   }
   const std::string key = to_text({reach.project(), url, chart, version});
-  if (const auto found = workspace.checkouts.find(key); found != workspace.checkouts.end()) return found->second;
+  const auto known = workspace.fetched().checkouts.hold(key);
+  if (known.value) return *known.value;
 
   Repository repository = reach.repository(url);
   if (!has_text(url, "://")) repository.url = "oci://" + repository.url;
@@ -117,7 +118,7 @@ Result<Checkout> pull_chart(Workspace& workspace, Reach& reach, const Json& sour
     if (!fs::exists(entry.path() / "Chart.yaml")) continue;
     TRY(check_links_stay_inside(entry));
     const Json metadata = TRY(read_optional_yaml(entry.path() / "Chart.yaml", "Chart.yaml"));
-    return workspace.checkouts[key] = {entry, text_at(metadata, {"version"})};
+    return known.value.emplace(Checkout{entry, text_at(metadata, {"version"})});
   }
   return fail("{} holds no Chart.yaml", reference);
 }

@@ -27,6 +27,9 @@ class Reach {
   Repository repository(const std::string& url) const;
   const std::string& project() const { return project_; }
 
+  // If set, a source that follows its base is checked out at its revision.
+  const RevisionChange* change = nullptr;
+
  private:
   const RenderOptions& options_;
   std::string project_;

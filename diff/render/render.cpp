@@ -112,12 +112,22 @@ bool is_unnamed(const Json& object) {
   return lacks("name") && lacks("generateName");
 }
 
+// Plugins, kustomize and `helm dependency build` write to the checkout.
+bool may_write(const RenderJob& job, const Json& source, const fs::path& folder) {
+  const std::string type = explicit_type(source).value_or("plugin");
+  if (type == "plugin" || (type.empty() && may_be_discovered(job.workspace.options().plugins, folder))) return true;
+  const BuiltinRenderer renderer = builtin_renderer(type, folder);
+  if (renderer != BuiltinRenderer::helm) return renderer == BuiltinRenderer::kustomize;
+  const auto dependencies = declared_repositories(folder);
+  return !dependencies || !dependencies->empty();
+}
+
 Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& rendering) {
   const Json& written = sources_of(job.application)[index];
   const bool is_chart = is_packaged_chart(written);
   const std::string path = is_chart ? "" : text_at(written, {"path"});
-  const Checkout checkout = TRY((is_chart ? pull_chart : check_out)(job.workspace, job.reach, written));
-  const fs::path folder = TRY(resolve_inside(checkout.root, checkout.root, path.empty() ? "." : path));
+  Checkout checkout = TRY((is_chart ? pull_chart : check_out)(job.workspace, job.reach, written));
+  fs::path folder = TRY(resolve_inside(checkout.root, checkout.root, path.empty() ? "." : path));
   if (!fs::is_directory(folder)) return fail("there is no folder {} at {}", json_quoted(path), checkout.revision);
 
   const std::string instance = instance_of(job.application, job.argocd_namespace);
@@ -129,6 +139,11 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
   rendering.variables.push_back(variables);
   rendering.jsonnet.emplace_back();
   if (is_only_a_ref(job.application, written)) return {};
+  if (may_write(job, source, folder)) {
+    const fs::path inside = folder.lexically_relative(checkout.root);
+    checkout = job.workspace.writable(checkout);
+    folder = TRY(resolve_inside(checkout.root, checkout.root, inside));
+  }
 
   const SourceJob source_job = {job.workspace,
                                 job.reach,

@@ -61,6 +61,13 @@ Json report_json(const std::vector<ApplicationReport>& applications, std::size_t
   return report;
 }
 
+void mask_texts(const SecretMask& mask, ApplicationReport& report) {
+  report.name = mask.applied_to(report.name);
+  report.error = mask.applied_to(report.error);
+  for (auto& warning : report.warnings) warning = mask.applied_to(warning);
+  for (auto& finding : report.itself.findings) finding.message = mask.applied_to(finding.message);
+}
+
 bool has_errors(const Json& report) {
   return std::ranges::any_of(items_at(report, {"applications"}),
                              [](const Json& each) { return each.contains("error"); });
@@ -111,6 +118,7 @@ std::string summary_line(const Json& report) {
 
 std::vector<std::string> warning_lines(const Json& report) {
   std::vector<std::string> lines;
+  for (const auto& warning : texts_at(report, {"warnings"})) lines.push_back(printable(warning));
   for (const auto& application : items_at(report, {"applications"})) {
     const std::string name = text_at(application, {"name"});
     for (const auto& path : texts_at(application, {"ignored"})) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/compare/secret_mask.h"
 #include "base/json/json.h"
 #include "policy/verdict.h"
 
@@ -28,6 +29,9 @@ struct ApplicationReport {
 // What `-o json` prints and the service answers. The other formats are made from it, so they are the same for both.
 // `skipped` counts the Applications that the change cannot have touched.
 Json report_json(const std::vector<ApplicationReport>& applications, std::size_t skipped = 0);
+
+// Hides Secret values in all of its own texts. Those of its changes are masked already.
+void mask_texts(const SecretMask& mask, ApplicationReport& report);
 
 // Whether an Application could not be previewed. `allowed` speaks only of the others.
 bool has_errors(const Json& report);

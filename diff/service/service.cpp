@@ -24,6 +24,29 @@ bool is_token_text(std::string_view token) {
   return !token.empty() && std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; });
 }
 
+Result<Json> call_service(const RemoteCall& call, Json body) {
+  if (!call.service.url.starts_with("https://"))
+    return fail("--server must start with https://, since it is sent a token");
+  if (!call.token.empty() && !is_token_text(call.token))
+    return fail("the token has a space or a control character in it");
+  body["tokenKind"] = call.token_kind;
+  if (call.get_only) body["access"] = "get";
+  https::HttpRequest request = {.method = "POST",
+                                .target = service_path,
+                                .headers = {{"Content-Type", "application/json"}},
+                                .body = to_text(body),
+                                .timeout = preview_time_limit + 2 * longest_wait_for_turn};
+  if (request.body.size() > proposal_size_limit) {
+    return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
+  }
+  if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
+  const auto response = TRY(https::HttpClient(call.service).send(request));
+  if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
+  auto report = parse_json(response.body);
+  if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);
+  return report;
+}
+
 }  // namespace
 
 Service::Service(const kube::Client& client, ServiceOptions options)
@@ -52,9 +75,13 @@ kube::ApiResult<Caller> Service::authenticate(const https::Request& request, con
   return argocd_caller(argocd, options_.gate.argocd_namespace, token);
 }
 
-kube::ApiResult<Context> Service::make_context(const Permissions& may) const {
-  Context context = {
-      .render = options_.render, .argocd_namespace = options_.gate.argocd_namespace, .may = may, .full = options_.full};
+kube::ApiResult<Context> Service::make_context(const Caller& caller, bool get_only) const {
+  Context context = {.render = options_.render,
+                     .argocd_namespace = options_.gate.argocd_namespace,
+                     .may = get_only ? only_get(caller.may) : caller.may,
+                     .may_on_set = get_only ? only_get(caller.may_on_set) : caller.may_on_set,
+                     .full = options_.full};
+  if (!get_only) context.generators.ask_argocd = caller.ask_argocd;
   context.snapshot = cluster_.snapshot();
   if (!context.snapshot) return fail("{}", why_not_ready());
   TRY(use_cluster(client_, context));
@@ -72,8 +99,13 @@ kube::ApiResult<Json> Service::run(const Caller& caller, const Json& body) {
   const auto end_turn = [](auto* turns) { turns->release(); };
   const std::unique_ptr<decltype(turns_), decltype(end_turn)> turn(&turns_, end_turn);
 
-  const auto context = make_context(text_at(body, {"access"}) == "get" ? only_get(caller.may) : caller.may);
+  const auto context = make_context(caller, text_at(body, {"access"}) == "get");
   if (!context) return unavailable(context.error());
+  if (body.contains("repo")) {
+    const RevisionChange change = {text_at(body, {"repo"}), text_at(body, {"revision"}), text_at(body, {"base"})};
+    return preview_repository(*context,
+                              {change, depth.is_null() ? default_depth : depth.get<int>(), !true_at(body, {"noSkip"})});
+  }
   return preview(
       *context, {value_at(body, {"application"}), text_at(body, {"liveName"}), depth.is_null() ? 0 : depth.get<int>()});
 }
@@ -92,35 +124,24 @@ https::Response Service::answer(const https::Request& request) {
   // A renderer's message may quote a tenant's files, so it goes to the caller alone.
   log_info("preview", {{"user", caller ? caller->name : ""},
                        {"application", body ? shortened(text_at(*body, {"application", "metadata", "name"}), 253) : ""},
+                       {"repository", body ? shortened(split_user_info(text_at(*body, {"repo"})).url, 253) : ""},
                        {"status", std::to_string(response.status)},
                        {"cause", response.status == 503 ? report.error().message : ""}});
   return response;
 }
 
 Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal) {
-  if (!call.service.url.starts_with("https://"))
-    return fail("--server must start with https://, since it is sent a token");
-  if (!call.token.empty() && !is_token_text(call.token))
-    return fail("the token has a space or a control character in it");
-  Json body = {{"application", proposal.application},
-               {"tokenKind", call.token_kind},
-               {"liveName", proposal.live_name},
-               {"depth", proposal.depth}};
-  if (call.get_only) body["access"] = "get";
-  https::HttpRequest request = {.method = "POST",
-                                .target = service_path,
-                                .headers = {{"Content-Type", "application/json"}},
-                                .body = to_text(body),
-                                .timeout = preview_time_limit + 2 * longest_wait_for_turn};
-  if (request.body.size() > proposal_size_limit) {
-    return fail("the Application passes the limit of {} MiB", proposal_size_limit / limits::mib);
-  }
-  if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
-  const auto response = TRY(https::HttpClient(call.service).send(request));
-  if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
-  auto report = parse_json(response.body);
-  if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);
-  return report;
+  return call_service(
+      call, {{"application", proposal.application}, {"liveName", proposal.live_name}, {"depth", proposal.depth}});
+}
+
+Result<Json> preview_remotely(const RemoteCall& call, const RepositoryProposal& proposal) {
+  // In CI, a repository's URL often has the job's token in it.
+  return call_service(call, {{"repo", split_user_info(proposal.change.repository).url},
+                             {"revision", proposal.change.revision},
+                             {"base", proposal.change.base},
+                             {"depth", proposal.depth},
+                             {"noSkip", !proposal.skips}});
 }
 
 }  // namespace projectgate::diff

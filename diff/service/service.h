@@ -3,7 +3,7 @@
 #include <semaphore>
 
 #include "diff/access/caller.h"
-#include "diff/preview.h"
+#include "diff/repository_preview.h"
 #include "https/server.h"
 #include "live/watched_cluster.h"
 
@@ -24,7 +24,8 @@ class Service {
  public:
   Service(const kube::Client& client, ServiceOptions options);
 
-  // The body is {"application", "tokenKind", "liveName", "depth", "access"}. An error is one text.
+  // The body is {"application", "tokenKind", "liveName", "depth", "access"} or, in place of the Application,
+  // {"repo", "revision", "base", "noSkip"}. An error is one text.
   https::Response answer(const https::Request& request);
   // "" once it is.
   std::string why_not_ready() const;
@@ -33,7 +34,7 @@ class Service {
   static constexpr int previews_at_once = 4;
 
   kube::ApiResult<Caller> authenticate(const https::Request& request, const std::string& kind) const;
-  kube::ApiResult<Context> make_context(const Permissions& may) const;
+  kube::ApiResult<Context> make_context(const Caller& caller, bool get_only) const;
   kube::ApiResult<Json> run(const Caller& caller, const Json& body);
 
   kube::Client client_;
@@ -51,5 +52,6 @@ struct RemoteCall {
 };
 
 Result<Json> preview_remotely(const RemoteCall& call, const Proposal& proposal);
+Result<Json> preview_remotely(const RemoteCall& call, const RepositoryProposal& proposal);
 
 }  // namespace projectgate::diff

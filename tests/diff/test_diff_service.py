@@ -10,13 +10,14 @@ import yaml
 from harness import ROOT
 from harness.api import ref, succeeded
 from harness.argocd import app_project
-from harness.binary import Daemon
+from harness.binary import Daemon, run_projectgate
 from harness.chart import NAMESPACE, helm_template, project_policy, render
 from harness.git import Repository
 from harness.network import fetch, free_port
 from harness.programs import run
 from harness.waiting import eventually
-from previews import FILES, OUTSIDE, FileServer, app, chart, config_map, edited, run_diff, write
+from previews import FILES, OUTSIDE, FileServer, Preview, app, chart, config_map, edited, run_diff, write
+from previews.fleets import application_set, git_generator, propose
 
 ARGOCD_OPTIONS = {"auth": True, "settings": {"accounts.reader": "apiKey", "accounts.writer": "apiKey",
                                              "accounts.stranger": "apiKey"},
@@ -71,6 +72,12 @@ class Service:
             flags = ("--token-kind", kind, "--token-file", self.folder / "token", *flags)
         return run_diff(self.folder, None, proposed, "--server", self.url, "--server-ca", self.ca, *flags,
                         env={"ARGOCD_AUTH_TOKEN": token if kind == "argocd" else None})
+
+    def diff_repository(self, url, revision, account, kind="argocd"):
+        (self.folder / "token").write_text(self.tokens[account, kind])
+        return Preview(run_projectgate(
+            "diff", "--repo", url, "--revision", revision, "-o", "json", "--server", self.url, "--server-ca", self.ca,
+            "--token-kind", kind, "--token-file", self.folder / "token"))
 
 
 @pytest.fixture(scope="module")
@@ -440,3 +447,78 @@ def test_the_chart_passes_on_require_policy():
 
 def test_the_chart_asks_for_a_certificate():
     assert "diff.tlsSecret" in helm_template({"diff": {"enabled": True}}, check=False).stderr
+
+
+@pytest.fixture(scope="module")
+def fleet(cluster, served):
+    """A repository that both projects read. All that is project other's has "unseen" in its name."""
+    made = Repository(served.folder / "locked/fleet")
+    url = made.url = served.url + "/locked/fleet"
+    made.by_file = application_set("by-file", url, git_generator(url, "files", "inputs/*.yaml"), "{{project}}",
+                                   "{{folder}}", "{{name}}")
+    made.listed = application_set("listed", url, git_generator(url, "files", "inputs/seen.yaml"), path="shared",
+                                  generated="listed-{{name}}")
+    made.commit({"shared/a.yaml": config_map("a"), "unseen/a.yaml": config_map("unseen"), "root/set.yaml": made.listed,
+                 "inputs/seen.yaml": {"name": "seen", "project": "team", "folder": "shared"},
+                 "inputs/other.yaml": {"name": "unseen-generated", "project": "other", "folder": "shared"},
+                 "private/a.yaml": config_map("private", key=OUTSIDE), "private/input.yaml": {"name": OUTSIDE}})
+    objects = [made.by_file, made.listed, app(url, "root", "root"), app(url, "shared", "unseen-touched", "other"),
+               app(url, "unseen", "unseen-skipped", "other"), app(url, "missing", "unseen-broken", "other"),
+               app(url + "-unseen", ".", "unseen-elsewhere", "other")]
+    cluster.api.apply(secret("fleet", "argocd", {"argocd.argoproj.io/secret-type": "repository"}, url=url,
+                             username="robot", password=FileServer.PASSWORD), *objects)
+    return made
+
+
+def entries(preview):
+    return {each["name"].removeprefix("argocd/"): each for each in json.loads(preview.stdout)["applications"]}
+
+
+def test_a_repository_s_preview_holds_no_trace_of_what_the_caller_may_not_see(service, fleet):
+    propose(fleet, {"shared/a.yaml": config_map("a", size="99"), "missing/a.yaml": "{unseen",
+                    "inputs/more.yaml": {"name": "unseen-added", "project": "other", "folder": "shared"}})
+    everything = service.diff_repository(fleet.url, "pr", "admin")
+    assert everything.code == 2 and "error" in entries(everything)["unseen-broken"]
+    assert {"unseen-added", "unseen-generated", "unseen-touched"} < set(entries(everything))
+    assert json.loads(everything.stdout)["skipped"] == 2
+
+    preview = service.diff_repository(fleet.url, "pr", "reader")
+    assert (preview.code, list(entries(preview)), preview.report["skipped"]) == (1, ["listed-seen", "seen"], 1)
+    assert not preview.report["allowed"] and "unseen" not in preview.output
+    assert "unseen-touched" in entries(service.diff_repository(fleet.url, "pr", "reader", "kubernetes"))
+
+    hidden, absent = (service.diff_repository(fleet.url + end, "pr", "reader") for end in ("-unseen", "-absent"))
+    hidden.assert_fails("no Application that you may see reads")
+    assert hidden.stderr == absent.stderr.replace("-absent", "-unseen")
+
+
+def test_get_access_reaches_no_other_file_through_a_generator(service, fleet):
+    prying = application_set("listed", fleet.url, git_generator(fleet.url, "files", "private/input.yaml"),
+                             path="private", generated="{{name}}")
+    another = json.loads(json.dumps(prying).replace('"listed"', '"another"').replace("{{name}}", "x-{{name}}"))
+    propose(fleet, {"inputs/seen.yaml": {"name": "seen", "project": "team", "folder": "private"},
+                    "inputs/new.yaml": {"name": "fresh", "project": "team", "folder": "private"},
+                    "root/set.yaml": [prying, another]}, "prying")
+    assert {OUTSIDE, "x-" + OUTSIDE} < set(entries(service.diff_repository(fleet.url, "prying", "admin")))
+    preview = service.diff_repository(fleet.url, "prying", "reader")
+    assert OUTSIDE not in preview.output
+    assert {name: each["ignored"] for name, each in entries(preview).items()} == {
+        "root": [], "seen": ["spec.source.path"], "fresh": ["spec"], "listed (ApplicationSet)": ["spec"],
+        "another (ApplicationSet)": ["spec"]}
+    direct = service.diff(prying, "reader")
+    direct.assert_fails("403")
+
+
+def test_a_guess_at_a_hidden_name_is_not_confirmed(service, fleet):
+    outputs = []
+    for name in ("unseen-touched", "unseen-nothing"):
+        propose(fleet, {"inputs/guess.yaml": {"name": name, "project": "team", "folder": "shared"}}, "guess")
+        outputs.append(service.diff_repository(fleet.url, "guess", "reader").output.replace(name, "NAME"))
+    assert outputs[0] == outputs[1] and "argocd/NAME" in outputs[0]
+
+
+def test_a_hidden_set_that_breaks_fails_its_applications_without_its_words(service, fleet):
+    propose(fleet, {"inputs/other.yaml": "{unseen"}, "broken")
+    preview = service.diff_repository(fleet.url, "broken", "reader")
+    assert preview.code == 2 and "cannot be expanded" in entries(preview)["seen"]["error"]
+    assert not any(word in preview.output for word in ("unseen", "other.yaml", "by-file"))

@@ -1,5 +1,6 @@
 {{- define "projectgate.diff.clusterRules" }}
 - {apiGroups: [argoproj.io], resources: [applications], verbs: [get, list]}
+- {apiGroups: [argoproj.io], resources: [applicationsets], verbs: [list]}
 {{ include "projectgate.lookupRules" (list . "[list]") }}
 - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}

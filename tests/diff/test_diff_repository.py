@@ -1,0 +1,160 @@
+"""`diff --repo`, on files."""
+
+import json
+
+import pytest
+
+from harness.argocd import app_project
+from harness.binary import run_projectgate
+from harness.programs import require_programs
+from previews import DEPLOYMENT, Preview, app, config_map, edited, write
+from previews.fleets import application_set, few_replicas, git_generator, propose, web_chart
+
+NINE = {"apps/web/values.yaml": "replicas: 9\n"}
+
+
+@pytest.fixture
+def preview(projectgate, repository, tmp_path):
+    """preview(live, *flags) previews the branch pr."""
+    require_programs("helm", "kustomize")
+    repository.commit({**web_chart("apps/web"), **web_chart("apps/api"), "plain/a.yaml": config_map("a")})
+
+    def run(live, *flags, policies=(), url=repository.url, revision="pr", output="json"):
+        policy = write(tmp_path / "policy.yaml", app_project("team"), few_replicas(), *policies)
+        return Preview(run_projectgate(
+            "diff", "--repo", url, "--revision", revision, "--live", write(tmp_path / "live.yaml", *live), "-p", policy,
+            "-o", output, "--cache-dir", tmp_path / "cache", *flags))
+    return run
+
+
+def report_of(preview):
+    return json.loads(preview.stdout)
+
+
+def names(preview):
+    return [(each["name"].removeprefix("argocd/"), each.get("change", "error" if "error" in each else ""))
+            for each in report_of(preview)["applications"]]
+
+
+def denied(preview):
+    return [(each["application"], each["kind"], each["name"]) for each in report_of(preview)["changes"]
+            if not each["allowed"]]
+
+
+@pytest.mark.parametrize("shape", ["plain", "child", "child that is live too", "child of a pinned parent", "set",
+                                   "set in a child"])
+def test_a_forbidden_value_is_denied_wherever_its_application_comes_from(preview, repository, shape):
+    url = repository.url
+    web, root = app(url, "apps/web"), app(url, "root", "root")
+    fleet = application_set("fleet", url, git_generator(url, "directories", "apps/*"))
+    pin = repository.commit({"root/middle.yaml": app(url, "middle", "middle"),
+                             "middle/child.yaml": fleet if shape == "set in a child" else web})
+    propose(repository, NINE)
+    live = {"plain": [web], "child that is live too": [web, root], "set": [fleet],
+            "child of a pinned parent": [edited(root, targetRevision=pin)]}.get(shape, [root])
+    result = preview(live, "--fail-on", "denial")
+    assert (result.code, denied(result)) == (1, [("argocd/web", "Deployment", "web")]), result.output
+    assert names(result) == [("web", "")]
+
+
+def test_only_what_follows_the_base_is_pointed_at_the_revision(preview, repository):
+    url, pin = repository.url, repository.git("rev-parse", "HEAD")
+    repository.git("branch", "release")
+    repository.git("tag", "v1")
+    propose(repository, {"plain/a.yaml": config_map("a", key="new")})
+    revisions = {"empty": "", "head": "HEAD", "main": "main", "full": "refs/heads/main", "commit": pin, "tag": "v1",
+                 "release": "release"}
+    live = [app(url, "plain", name, targetRevision=revision) for name, revision in revisions.items()]
+    result = preview(live, url=url.upper() + ".git")
+    assert ([name for name, _ in names(result)], result.report["skipped"]) == (["empty", "full", "head", "main"], 3)
+    assert len(result.report["changes"]) == 4
+    assert names(preview(live, "--base", "refs/heads/release")) == [("release", "")]
+    pinned = preview(live[4:])
+    assert pinned.code == 0 and "no Application follows the default branch" in pinned.stderr
+
+
+def test_a_value_file_in_a_ref_source_counts(preview, repository):
+    pin = repository.commit({"values/web.yaml": "replicas: 2\n"})
+    propose(repository, {"values/web.yaml": "replicas: 9\n"})
+    web = app(repository.url, "apps/web", targetRevision=pin, helm={"valueFiles": ["$values/values/web.yaml"]})
+    web["spec"]["sources"] = [web["spec"].pop("source"), {"repoURL": repository.url, "ref": "values"}]
+    assert denied(preview([web])) == [("argocd/web", "Deployment", "web")]
+
+
+def test_a_parent_adds_removes_moves_and_changes_children(preview, repository):
+    url = repository.url
+    pinned = app(url, "apps/web", "pinned", targetRevision=repository.git("rev-parse", "HEAD"))
+    root, other, gone, moved = (app(url, path, name) for path, name in (
+        ("root", "root"), ("other", "other"), ("plain", "gone"), ("plain", "moved")))
+    repository.commit({"root/all.yaml": [root, pinned, gone, moved], "other/all.yaml": config_map("b")})
+    propose(repository, {
+        "root/all.yaml": [root, edited(pinned, helm={"values": "replicas: 9"}), app(url, "nested", "new")],
+        "other/moved.yaml": moved, "nested/deep.yaml": app(url, "plain", "deep")})
+    result = preview([root, other, pinned, gone, moved])
+    assert names(result) == [("deep", "add"), ("gone", "remove"), ("moved", ""), ("new", "add"), ("other", ""),
+                             ("pinned", ""), ("root", "")]
+    assert denied(result) == [("argocd/pinned", "Deployment", "web")]
+    shallow = preview([root], "--max-depth", "1")
+    assert shallow.code == 2 and ("deep", "error") in names(shallow)
+
+
+def test_a_set_gains_and_loses_applications(preview, repository):
+    url = repository.url
+    propose(repository, {**dict.fromkeys(web_chart("apps/api")), **web_chart("apps/new", 9)})
+    result = preview([application_set("fleet", url, git_generator(url, "directories", "apps/*"))])
+    assert (names(result), result.report["skipped"]) == ([("api", "remove"), ("new", "add")], 1)
+    assert denied(result) == [("argocd/new", "Deployment", "web")]
+
+
+def test_an_edited_set_is_previewed_by_itself_and_through_its_parent(preview, diff, repository):
+    url = repository.url
+    before, after = (application_set("fleet", url, {"list": {"elements": [{"name": name}]}}, path="plain",
+                                     generated="{{name}}") for name in ("old", "new"))
+    root = app(url, "root", "root")
+    repository.commit({"root/set.yaml": before})
+    propose(repository, {"root/set.yaml": after})
+    expected = [("new", "add"), ("old", "remove")]
+    assert names(diff(before, after)) == expected
+    assert names(preview([root, before])) == [*expected, ("root", "")]
+    assert names(diff(root, edited(root, targetRevision="pr"), "--recursive")) == [("root", ""), *expected]
+    read_only = preview([root, before], "--access", "get")
+    assert [(each["name"], each["ignored"]) for each in read_only.report["applications"]] == [
+        ("argocd/root", []), ("argocd/fleet (ApplicationSet)", ["spec"])]
+
+
+def test_one_that_does_not_render_leaves_the_others(preview, repository):
+    propose(repository, {**NINE, "apps/api/templates/all.yaml": "{{ broken"})
+    result = preview([app(repository.url, "apps/web"), app(repository.url, "apps/api", "api")])
+    assert (result.code, names(result)) == (2, [("api", "error"), ("web", "")])
+    assert denied(result) == [("argocd/web", "Deployment", "web")]
+
+
+def test_a_skipped_application_is_judged_only_with_no_skip(preview, repository):
+    repository.commit(NINE)
+    propose(repository, {"README.md": "words"})
+    live = [app(repository.url, "apps/web")]
+    skipped = preview(live, "--fail-on", "denial", output="text")
+    assert skipped.code == 0 and "1 skipped" in skipped.stdout
+    assert names(preview(live, "--no-skip")) == [("web", "")]
+
+
+def test_a_symlink_that_leads_out_fails_an_application_far_from_it(preview, repository):
+    (repository.directory / "link").symlink_to("../outside")
+    propose(repository, {})
+    assert names(preview([app(repository.url, "plain")])) == [("web", "error")]
+
+
+def test_renders_that_edit_one_folder_do_not_see_each_other(preview, repository):
+    repository.commit({"base/kustomization.yaml": {"resources": ["web.yaml"]}, "base/web.yaml": DEPLOYMENT})
+    propose(repository, {"base/web.yaml": {**DEPLOYMENT, "spec": {**DEPLOYMENT["spec"], "replicas": 2}}})
+    live = [app(repository.url, "base", f"a{index}", kustomize={"namePrefix": f"a{index}-"}) for index in range(6)]
+    assert list(preview(live).changes) == [f"modify Deployment a{index}-web" for index in range(6)]
+
+
+def test_what_cannot_be_meant_is_an_error(preview, repository):
+    propose(repository, NINE)
+    live = [app(repository.url, "apps/web")]
+    preview(live, url=repository.url + "-other").assert_fails("no Application of --live reads")
+    preview(live, revision="typo").assert_fails('--revision: "typo" is no branch')
+    preview(live, "--base", "typo").assert_fails('--base: "typo" is no branch')
+    preview(live, "--app", "web.yaml").assert_fails("--app does not go with --repo")
