@@ -40,18 +40,74 @@ void mask_secret_data(const Rendering& live, SecretMask& mask) {
   }
 }
 
+bool is_same_application(const Json& live, const Json& proposed) {
+  return value_at(live, {"spec"}) == value_at(proposed, {"spec"}) && qualified_name(live) == qualified_name(proposed);
+}
+
+Json& source_at(Json& application, std::size_t index) {
+  Json& spec = application["spec"];
+  return items_at(spec, {"sources"}).empty() ? spec["source"] : spec["sources"][index];
+}
+
+bool differs_only_in_revisions(Json live, Json proposed) {
+  if (proposed.is_null()) return true;
+  for (Json* side : {&live, &proposed}) {
+    for (std::size_t index = 0; index < sources_of(*side).size(); ++index)
+      source_at(*side, index).erase("targetRevision");
+  }
+  return same_when_stored(live["spec"], proposed["spec"]);
+}
+
+// The Application at the revisions of its last successful sync, or null if that was of other sources.
+Json as_last_synced(Json live) {
+  const auto history = items_at(live, {"status", "history"});
+  if (history.empty()) return {};
+  const Json last = {{"spec", history.back()}};
+  std::vector<std::string> revisions = texts_at(last, {"spec", "revisions"});
+  if (revisions.empty()) revisions = {text_at(last, {"spec", "revision"})};
+  if (sources_of(last).size() != sources_of(live).size() || revisions.size() != sources_of(live).size()) return {};
+  for (std::size_t index = 0; index < revisions.size(); ++index) {
+    Json& source = source_at(live, index);
+    for (const std::string_view key : {"repoURL", "path", "chart"}) {
+      if (text_at(source, {key}) != text_at(sources_of(last)[index], {key})) return {};
+    }
+    if (revisions[index].empty()) return {};
+    source["targetRevision"] = revisions[index];
+  }
+  return live;
+}
+
 class SidesRenderer {
  public:
   SidesRenderer(const Context& context, Workspace& workspace, Access access, std::vector<std::string>& warnings)
       : context_(context), workspace_(workspace), access_(access), warnings_(warnings) {}
 
-  Result<Rendering> render_live(const Json& live) {
+  // A proposal that differs may be the repair of a live side that does not render.
+  Result<Rendering> render_live(const Json& live, const Json& proposed) {
     if (live.is_null()) return Rendering();
     TRY(check_spec(live));
     // Anyone who can create an Application can make it name any repository; Argo CD would then refuse to render it.
     if (context_.render.shared) TRY(check_sources(context_, live));
     start_reach(live);
-    return render_with(live, Access::update, nullptr);
+    auto rendering = render_with(live, Access::update, nullptr);
+    if (rendering || is_same_application(live, proposed)) return rendering;
+    // A reader is held to what the live side fetches, runs and keeps secret. An older revision tells that well enough
+    // only if the reader sets no values, with which a chart can be made to print a newer Secret.
+    if (access_ != Access::update && !differs_only_in_revisions(live, proposed)) return rendering;
+
+    const std::string cause = describe(rendering.error());
+    if (const Json synced = as_last_synced(live); !synced.is_null()) {
+      start_reach(synced);
+      if (auto older = render_with(synced, Access::update, nullptr)) {
+        warnings_.push_back("the live side does not render, so the revision that was last synced stands for it: " +
+                            cause);
+        return older;
+      }
+    }
+    if (access_ != Access::update) return rendering;
+    TRY(workspace_.time_left());
+    warnings_.push_back("the live side does not render, so every object shows as new: " + cause);
+    return Rendering();
   }
 
   Result<Rendering> render_proposed(const Json& proposed, const Rendering& live) {
@@ -155,28 +211,22 @@ Result<void> compare_sides(const Context& context, const Json& live, const Rende
 
   if (current.cluster != next.cluster)
     warnings.emplace_back("it moves to another cluster, which the diff does not show");
-  const bool moved = current.project != next.project || current.cluster != next.cluster;
 
-  std::optional<Surroundings> new_surroundings;
-  std::optional<Surroundings> old_surroundings;
+  const IgnoredDifferences ignored(context, to, warnings);
+  Verdicts verdicts;
   if (context.snapshot) {
     TRY(check_surroundings(context, next, scopes, warnings));
-    const Side old_side{from, old_objects};
-    const Side new_side{to, new_objects};
-    new_surroundings = TRY(Surroundings::after_sync(context, old_side, new_side, requests));
-    if (!moved && rules_read_surroundings(context, next)) {
-      old_surroundings = TRY(Surroundings::after_sync(context, new_side, old_side, requests));
-    }
+    const auto writes = TRY(sync_writes(context, {live, old_objects}, {proposed, new_objects}, requests, ignored));
+    verdicts = judge_sync(context, live, proposed, writes);
     if (!proposed.is_null()) preview.report.itself = TRY(judge_application(context, live, proposed, requests));
   }
-  return compare({.live = old_objects,
-                  .proposed = new_objects,
-                  .requests = std::move(requests),
-                  .after = new_surroundings ? &*new_surroundings : nullptr,
-                  .before = old_surroundings ? &*old_surroundings : nullptr,
-                  .moved = moved,
-                  .mask = mask},
-                 preview.report);
+  for (const auto& [identity, verdict] : verdicts) {
+    if (verdict.allowed || !respects_ignored_differences(to) || !ignored.names_managers(identity.key())) continue;
+    warnings.push_back(describe(identity.key()) +
+                       " was judged without managedFieldsManagers, which may keep live values");
+  }
+  compare({old_objects, new_objects, verdicts, ignored, mask}, preview.report);
+  return {};
 }
 
 }  // namespace
@@ -194,9 +244,8 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
   TRY(of_side("proposed", next, check_proposal(context, next, access)));
 
   SidesRenderer renderer(context, workspace, access, report.warnings);
-  const Rendering before = TRY(of_side("live", live, renderer.render_live(live)));
-  const bool same = workspace.change == nullptr && value_at(live, {"spec"}) == value_at(next, {"spec"}) &&
-                    qualified_name(live) == qualified_name(next);
+  const Rendering before = TRY(of_side("live", live, renderer.render_live(live, next)));
+  const bool same = workspace.change == nullptr && is_same_application(live, next);
   const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
   append(report.warnings, after.unnamed);
   if (!after.unnamed.empty()) report.allows_unchanged = false;

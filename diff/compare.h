@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/compare/secret_mask.h"
+#include "diff/ignored_differences.h"
 #include "diff/report/report.h"
 #include "diff/surroundings.h"
 
@@ -9,16 +10,12 @@ namespace projectgate::diff {
 struct Comparison {
   const ObjectsByIdentity& live;
   const ObjectsByIdentity& proposed;
-  RequestBuilder requests;
-  const Surroundings* after;  // without them, nothing is judged
-  // Those of the live side, if rules read any: an object that stays the same may then have a finding that is new.
-  const Surroundings* before;
-  // With another project or cluster, objects that stay the same are judged too.
-  bool moved;
+  const Verdicts& verdicts;
+  const IgnoredDifferences& ignored;
   const SecretMask& mask;
 };
 
-// Adds each change, with its diff and its verdict.
-Result<void> compare(Comparison comparison, ApplicationReport& report);
+// Adds each change, with its diff and its verdict, and the findings on all else that the sync writes.
+void compare(const Comparison& comparison, ApplicationReport& report);
 
 }  // namespace projectgate::diff

@@ -11,7 +11,7 @@
 #include "policy/decide.h"
 #include "policy/model/refuse_problems.h"
 #include "policy/offline/file_inventory.h"
-#include "policy/plan/hook.h"
+#include "policy/plan/judge_plan.h"
 
 namespace projectgate::diff {
 namespace {
@@ -46,55 +46,41 @@ bool deploys_to_argocds_cluster(const Context& context, const Application& appli
   return deploys_to(application, context.snapshot->options.cluster);
 }
 
-bool sees_destination(const Context& context, const Application& application) {
-  return context.has_inventory_files || (context.cluster && deploys_to_argocds_cluster(context, application));
-}
-
-// A hook may not stay, and one that says `Skip` is never written.
-bool is_lasting(const JsonView& manifest) {
-  const Hook hook = read_hook(manifest);
-  return !hook.is_hook && !hook.is_skipped;
-}
-
-// `successor` is the manifest that takes its place, or null.
-bool is_pruned(const JsonView& manifest, const JsonView& successor) {
-  if (read_hook(manifest).is_hook || (!successor.is_null() && !read_hook(successor).is_hook)) return false;
-  return !contains(annotation_items(manifest, sync_options_annotation), "Prune=false");
-}
-
-// The Namespace as `CreateNamespace=true` leaves it, or null if the sync does not write it.
-Json created_namespace(const Json& application, const Snapshot& snapshot) {
-  const std::string name = text_at(application, {"spec", "destination", "namespace"});
-  const SharedSource& source = snapshot.projects->context_sources().namespaces;
-  const Json& policy = value_at(application, {"spec", "syncPolicy"});
-  if (!source || name.empty() || !contains(texts_at(policy, {"syncOptions"}), "CreateNamespace=true")) return {};
-
-  // If the Namespaces cannot be listed, the rule that reads them says so.
-  const auto found = snapshot.inventory->find(source, {.name = name}, Waiting::for_load);
-  const Json& managed = value_at(policy, {"managedNamespaceMetadata"});
-  if (!found || (!found->empty() && managed.is_null())) return {};
-  Json object = found->empty() ? Json::object() : parse_json(found->front()->text).value_or(Json::object());
-  object.merge_patch({{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", {{"name", name}}}});
-  for (const char* map : {"labels", "annotations"}) {
-    for (const auto& [key, value] : text_map_at(managed, {map})) object["metadata"][map][key] = value;
-  }
-  return object;
-}
-
 Json without_state(Json application) {
   application.erase("status");
   application.erase("operation");
   return application;
 }
 
-}  // namespace
+// The destination, as it will be once the Application is synced.
+class Surroundings {
+ public:
+  Surroundings(const Context& context, const Json& application);
+
+  void learn(const Context& context, const Json& live, std::span<const SyncedObject> objects);
+  JudgedObject judge_write(const Request& request, OldObjectOrigin origin) const;
+
+ private:
+  // Whether the caller may learn what rules see around this write.
+  bool is_open_to_caller(const Request& request) const;
+  void overlay_with(std::span<const SyncedObject> objects);
+  void learn_owners(const Context& context, std::span<const SyncedObject> objects);
+
+  Application application_;
+  Snapshot snapshot_;
+  Candidate candidate_;
+  bool has_moved_ = false;
+  std::shared_ptr<const Snapshot> without_cluster_;  // set in the service
+  Snapshot with_owners_;                             // for objects that were read from the cluster
+};
 
 Surroundings::Surroundings(const Context& context, const Json& application)
     : application_(located(context, application)),
       snapshot_(*context.snapshot),
       candidate_{.project = application_.project,
                  .app = app_name(application_, snapshot_.options.argocd_namespace),
-                 .cluster = application_.cluster} {
+                 .cluster = application_.cluster,
+                 .application = JsonView::from(without_state(application)).value_or(JsonView())} {
   GateOptions& options = snapshot_.options;
   options.is_spoke = !deploys_to_argocds_cluster(context, application_);
   if (options.is_spoke) options.cluster = application_.cluster;
@@ -120,15 +106,14 @@ Surroundings::Surroundings(const Context& context, const Json& application)
   }
 }
 
-Result<Surroundings> Surroundings::after_sync(const Context& context, const Side& from, const Side& to,
-                                              const RequestBuilder& requests) {
-  Surroundings surroundings(context, to.application);
-  surroundings.candidate_.application = TRY(JsonView::from(without_state(to.application)));
-  if (!context.snapshot->projects->cluster_sources().empty()) {
-    const bool stays = located(context, from.application).cluster == surroundings.application_.cluster;
-    TRY(surroundings.overlay_with(from, to, stays, requests));
+void Surroundings::learn(const Context& context, const Json& live, std::span<const SyncedObject> objects) {
+  if (!live.is_null()) {
+    const Application current = summary_of(live);
+    has_moved_ = current.project != application_.project;
+    application_.listed = current.listed;
   }
-  return surroundings;
+  if (!snapshot_.projects->cluster_sources().empty()) overlay_with(objects);
+  learn_owners(context, objects);
 }
 
 // Argo CD never sends a write that the AppProject forbids, so no denial would tell the tenant what stands around it.
@@ -136,36 +121,69 @@ bool Surroundings::is_open_to_caller(const Request& request) const {
   return !without_cluster_ || argocd_permits(application_, {request, snapshot_, Role::controller, request.key()});
 }
 
-Result<void> Surroundings::overlay_with(const Side& from, const Side& to, bool removes, RequestBuilder requests) {
-  const auto add = [&](const std::string& namespace_name, const Json& manifest, std::vector<JsonView>& objects) {
-    requests.default_namespace = namespace_name;
-    // A manifest that is no object is refused where it is judged.
-    const auto request = requests.build(Operation::create, manifest);
-    if (request && !request->name.empty() && is_open_to_caller(*request)) objects.push_back(request->object);
-  };
+void Surroundings::overlay_with(std::span<const SyncedObject> objects) {
   std::vector<JsonView> written;
   std::vector<JsonView> removed;
-  if (const Json created = created_namespace(to.application, snapshot_); !created.is_null()) add("", created, written);
-  for (const auto& [identity, manifest] : to.objects) {
-    if (is_lasting(TRY(JsonView::from(manifest.value())))) add(identity.namespace_name, manifest.value(), written);
-  }
-  for (const auto& [identity, manifest] : from.objects) {
-    const auto next = to.objects.find(identity);
-    const JsonView successor = next == to.objects.end() ? JsonView() : TRY(JsonView::from(next->second.value()));
-    if (removes && is_pruned(TRY(JsonView::from(manifest.value())), successor)) {
-      add(identity.namespace_name, manifest.value(), removed);
-    }
+  for (const SyncedObject& each : objects) {
+    const JsonView& object = each.is_removed ? each.writes.front().old_object : each.lasting;
+    if (object.is_null() || !is_open_to_caller(make_request(Operation::create, object, {}, {}))) continue;
+    (each.is_removed ? removed : written).push_back(object);
   }
   const std::shared_ptr<RuleEngine>& engine = snapshot_.projects->shared_engine();
   candidate_.overlay = std::make_shared<const Overlay>(
       Overlay{inventory_of(std::move(written), engine), inventory_of(std::move(removed), engine)});
-  return {};
 }
 
-JudgedObject Surroundings::judge_write(const Request& request, bool manages_old_object) const {
+void Surroundings::learn_owners(const Context& context, std::span<const SyncedObject> objects) {
+  with_owners_ = snapshot_;
+  with_owners_.applications.put(application_);
+  const std::string& home = snapshot_.options.argocd_namespace;
+  std::set<std::string> asked = {"", instance_name(application_.namespace_name, application_.name, home)};
+  for (const SyncedObject& each : objects) {
+    if (each.origin != OldObjectOrigin::cluster || each.writes.empty()) continue;
+    const std::string instance = tracked_by(each.writes.front().old_object, each.identity.key(), snapshot_.settings);
+    if (!asked.insert(instance).second) continue;
+    const std::size_t at = instance.find('_');
+    const Json owner =
+        context.find_live(at == std::string::npos ? home : instance.substr(0, at), instance.substr(at + 1))
+            .value_or(Json());
+    if (!owner.is_null()) with_owners_.applications.put(summary_of(owner));
+  }
+}
+
+JudgedObject Surroundings::judge_write(const Request& request, OldObjectOrigin origin) const {
+  if (origin == OldObjectOrigin::cluster) {
+    Attribution attribution = attribute_planned(request, application_, with_owners_);
+    if (!attribution.candidates.empty()) attribution.candidates = {candidate_};
+    return judge(request, attribution, &with_owners_);
+  }
   Attribution attribution = attributed_to(candidate_);
-  attribution.candidates.front().manages_old_object = manages_old_object;
+  attribution.candidates.front().manages_old_object = origin == OldObjectOrigin::rendered && !has_moved_;
   return judge(request, attribution, is_open_to_caller(request) ? &snapshot_ : without_cluster_.get());
+}
+
+}  // namespace
+
+bool sees_destination(const Context& context, const Application& application) {
+  return context.has_inventory_files || (context.cluster && deploys_to_argocds_cluster(context, application));
+}
+
+Verdicts judge_sync(const Context& context, const Json& live, const Json& proposed,
+                    std::span<const SyncedObject> objects) {
+  Surroundings surroundings(context, proposed.is_null() ? live : proposed);
+  surroundings.learn(context, live, objects);
+  Verdicts verdicts;
+  for (const SyncedObject& object : objects) {
+    for (const Request& write : object.writes) {
+      JudgedObject judged = surroundings.judge_write(write, object.origin);
+      if (object.waits_for_deletion) {
+        judged.allowed = true;
+        for (Finding& finding : judged.findings) finding.mode = std::max(finding.mode, Mode::warn);
+      }
+      add_verdict(verdicts[object.identity], std::move(judged));
+    }
+  }
+  return verdicts;
 }
 
 Result<JudgedObject> judge_application(const Context& context, const Json& live, const Json& proposed,
@@ -177,14 +195,6 @@ Result<JudgedObject> judge_application(const Context& context, const Json& live,
   Snapshot snapshot = *context.snapshot;
   if (!snapshot.inventory) snapshot.inventory = inventory_of({}, snapshot.projects->shared_engine());
   return judge(request, {.kind = Attribution::Kind::application}, &snapshot);
-}
-
-bool rules_read_surroundings(const Context& context, const Application& application) {
-  bool found = false;
-  for_each_object_rule(context, application, [&](const Rule& rule, std::span<const Lookup>) {
-    found = found || reads_cluster_objects(rule) || reads(rule, RuleVariable::application);
-  });
-  return found;
 }
 
 Result<void> check_surroundings(const Context& context, const Application& application, const Scopes& scopes,

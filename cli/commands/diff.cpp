@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/process/process.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "cli/flags/diff_render_flags.h"
 #include "cli/flags/request_flags.h"
@@ -34,7 +35,8 @@ struct DiffFlags {
   bool recursive = false;
   int max_depth = diff::default_depth;
   std::string output = "text";
-  std::string fail_on = "change";
+  std::vector<std::string> fail_on;
+  std::vector<std::string> hidden_keys;
   std::string server;
   std::string server_ca_path;
   std::string token_path;
@@ -190,8 +192,9 @@ Result<Exit> run_diff(const DiffFlags& flags) {
   }
   const Json proposed = TRY(read_proposed(flags));
   const diff::Proposal proposal = {proposed, flags.live_name, flags.recursive ? flags.max_depth : 0};
-  const Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
+  Json report = TRY(flags.server.empty() ? preview_locally(flags, proposal) : preview_on_server(flags, proposal));
 
+  diff::hide_keys(report, flags.hidden_keys);
   for (const auto& warning : diff::warning_lines(report)) print_warning(warning);
   if (flags.output == "json") {
     print_json(report);
@@ -199,8 +202,10 @@ Result<Exit> run_diff(const DiffFlags& flags) {
     print(flags.output == "markdown" ? diff::format_markdown(report) : format_preview(report));
   }
   if (diff::has_errors(report)) return fail("not every Application could be previewed");
-  const bool differs = flags.fail_on == "change" && !items_at(report, {"changes"}).empty();
-  return differs || !true_at(report, {"allowed"}) ? Exit::failure : Exit::success;
+  const bool counts_changes = flags.fail_on.empty() || contains(flags.fail_on, "change");
+  const bool differs = counts_changes && !items_at(report, {"changes"}).empty();
+  const bool is_partial = contains(flags.fail_on, "ignored") && diff::has_ignored_changes(report);
+  return differs || is_partial || !true_at(report, {"allowed"}) ? Exit::failure : Exit::success;
 }
 
 void define_diff(Command& command) {
@@ -221,7 +226,9 @@ void define_diff(Command& command) {
   command.flag("--recursive", flags.recursive, "Follow child Applications");
   command.flag("--max-depth", flags.max_depth, "How many levels of children to follow");
   command.flag("-o,--output", flags.output, "Output format").one_of({"text", "json", "markdown"});
-  command.flag("--fail-on", flags.fail_on, "What gives exit 1").one_of({"change", "denial"});
+  command.flag("--fail-on", flags.fail_on, "What gives exit 1, as a denial always does; repeats (default: change)")
+      .one_of({"change", "denial", "ignored"});
+  command.flag("--hide", flags.hidden_keys, "Key, such as helm.sh/chart, whose changes are not shown; a glob; repeats");
   command.flag("--server", flags.server, "URL of a diff service, which then does the work");
   command.flag("--server-ca", flags.server_ca_path, "PEM file of the authority that signed the service's certificate");
   command.flag("--token-file", flags.token_path, "File with the token for the service (default: $ARGOCD_AUTH_TOKEN)");

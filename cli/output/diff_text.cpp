@@ -26,6 +26,13 @@ std::string format_preview_findings(const Json& judged) {
   return text;
 }
 
+std::string format_preview_object(const Json& object, bool names_application) {
+  std::string title = fmt::format("{} {}", text_at(object, {"change"}), diff::change_title(object));
+  if (names_application) title += " in " + text_at(object, {"application"});
+  if (object.contains("template")) title += fmt::format(" ({})", text_at(object, {"template"}));
+  return paint(Colour::bold, printable(title)) + '\n' + format_preview_findings(object);
+}
+
 }  // namespace
 
 std::string format_preview(const Json& report) {
@@ -41,14 +48,11 @@ std::string format_preview(const Json& report) {
     text += format_preview_findings(application) + '\n';
   }
   for (const auto& change : items_at(report, {"changes"})) {
-    text +=
-        paint(Colour::bold, printable(fmt::format("{} {}{}", text_at(change, {"change"}), diff::change_title(change),
-                                                  several ? " in " + text_at(change, {"application"}) : "")));
-    text += '\n';
-    text += format_preview_findings(change);
+    text += format_preview_object(change, several);
     const std::string lines = text_at(change, {"diff"});
     for (const auto line : split(lines, '\n')) text += paint_preview_line(line) + '\n';
   }
+  for (const auto& object : items_at(report, {"unchanged"})) text += format_preview_object(object, several) + '\n';
   return text + diff::summary_line(report) + '\n';
 }
 

@@ -44,7 +44,9 @@ std::string finding_list(const Json& judged) {
 }
 
 std::string change_section(const Json& change, bool names_application, std::string_view body) {
-  const std::string findings = finding_list(change);
+  std::string findings = finding_list(change);
+  if (change.contains("template"))
+    findings += "<p>From " + as_code(printable(text_at(change, {"template"}))) + "</p>\n";
   return fmt::format("<details{}>\n<summary>{}{} {}{}</summary>\n{}{}</details>\n\n", findings.empty() ? "" : " open",
                      true_at(change, {"allowed"}) ? "" : "<b>denied:</b> ", escape_markup(text_at(change, {"change"})),
                      as_code(change_title(change)),
@@ -84,6 +86,11 @@ std::vector<CommentPart> comment_parts(const Json& report, bool several) {
   for (const auto& change : items_at(report, {"changes"})) {
     parts.push_back({urgency_of(change, Urgency::change),
                      change_section(change, several, "<p>This diff is too long for a comment.</p>\n"), &change});
+  }
+  for (const auto& object : items_at(report, {"unchanged"})) {
+    parts.push_back(
+        {urgency_of(object, Urgency::finding),
+         change_section(object, several, "<p>Its manifest does not change, but the sync writes it.</p>\n")});
   }
   std::ranges::stable_sort(parts, {}, &CommentPart::urgency);
   return parts;

@@ -28,6 +28,13 @@ std::string application_counts(const Json& report) {
   return fmt::format("; of {} Application{}, {}", total, total == 1 ? "" : "s", join(parts, ", "));
 }
 
+Json object_json(const JudgedObject& object, const std::string& application, const std::string& change) {
+  Json item = to_json(object);
+  item.update({{"application", application}, {"change", change}, {"group", object.group}});
+  if (!object.where.file.empty() && !object.findings.empty()) item["template"] = object.where.file;
+  return item;
+}
+
 }  // namespace
 
 Json report_json(const std::vector<ApplicationReport>& applications, std::size_t skipped) {
@@ -36,7 +43,8 @@ Json report_json(const std::vector<ApplicationReport>& applications, std::size_t
   std::set<std::string> ignored;
   for (const auto& application : applications) {
     const bool is_allowed = application.itself.allowed && application.allows_unchanged &&
-                            std::ranges::all_of(application.changes, &Change::allowed);
+                            std::ranges::all_of(application.changes, &Change::allowed) &&
+                            std::ranges::all_of(application.unchanged, &JudgedObject::allowed);
     if (!is_allowed) report["allowed"] = false;
     ignored.insert(application.ignored.begin(), application.ignored.end());
     Json& item = report["applications"].emplace_back(to_json(application.itself));
@@ -49,12 +57,10 @@ Json report_json(const std::vector<ApplicationReport>& applications, std::size_t
     if (!application.change.empty()) item["change"] = application.change;
     if (!application.error.empty()) item["error"] = application.error;
     for (const auto& change : application.changes) {
-      report["changes"]
-          .emplace_back(to_json(change))
-          .update({{"application", application.name},
-                   {"change", change.change},
-                   {"group", change.group},
-                   {"diff", change.diff}});
+      report["changes"].emplace_back(object_json(change, application.name, change.change))["diff"] = change.diff;
+    }
+    for (const auto& object : application.unchanged) {
+      report["unchanged"].push_back(object_json(object, application.name, "sync"));
     }
   }
   report["ignored"] = ignored;
@@ -66,6 +72,11 @@ void mask_texts(const SecretMask& mask, ApplicationReport& report) {
   report.error = mask.applied_to(report.error);
   for (auto& warning : report.warnings) warning = mask.applied_to(warning);
   for (auto& finding : report.itself.findings) finding.message = mask.applied_to(finding.message);
+}
+
+bool has_ignored_changes(const Json& report) {
+  return std::ranges::any_of(warning_lines(report),
+                             [](const std::string& line) { return line.ends_with(ignored_for_access); });
 }
 
 bool has_errors(const Json& report) {
@@ -106,6 +117,8 @@ std::string summary_line(const Json& report) {
                                     : fmt::format("{} to add, {} to modify, {} to remove", counts["add"],
                                                   counts["modify"], counts["remove"]);
   if (counts["denied"] > 0) line += fmt::format("; {} denied", counts["denied"]);
+  if (const Json& hidden = value_at(report, {"hidden"}); hidden.is_number())
+    line += fmt::format("; {} hidden", to_text(hidden));
   // An older service says nothing of the Application itself.
   const auto is_denied = [](const Json& application) { return value_at(application, {"allowed"}) == false; };
   if (std::ranges::any_of(items_at(report, {"applications"}), is_denied)) {
@@ -122,7 +135,7 @@ std::vector<std::string> warning_lines(const Json& report) {
   for (const auto& application : items_at(report, {"applications"})) {
     const std::string name = text_at(application, {"name"});
     for (const auto& path : texts_at(application, {"ignored"})) {
-      lines.push_back(printable(fmt::format("{}: the change to {} needs update access, and was ignored", name, path)));
+      lines.push_back(printable(fmt::format("{}: the change to {} {}", name, path, ignored_for_access)));
     }
     for (const auto& warning : texts_at(application, {"warnings"})) {
       lines.push_back(printable(fmt::format("{}: {}", name, warning)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,11 @@ struct ApplicationReport {
   std::vector<std::string> ignored = {};
   std::vector<std::string> warnings = {};
   std::vector<Change> changes = {};
-  bool allows_unchanged = true;  // the findings on objects that stay the same are among the warnings
-  JudgedObject itself = {};      // by the `applications` rules
-  std::string change = {};       // add or remove, if the Application itself comes or goes
-  std::string error = {};        // why it could not be previewed
+  std::vector<JudgedObject> unchanged = {};  // those with findings, of what the sync writes and no diff shows
+  bool allows_unchanged = true;              // false if the sync would fail for a reason that is among the warnings
+  JudgedObject itself = {};                  // by the `applications` rules
+  std::string change = {};                   // add or remove, if the Application itself comes or goes
+  std::string error = {};                    // why it could not be previewed
 };
 
 // What `-o json` prints and the service answers. The other formats are made from it, so they are the same for both.
@@ -33,10 +35,19 @@ Json report_json(const std::vector<ApplicationReport>& applications, std::size_t
 // Hides Secret values in all of its own texts. Those of its changes are masked already.
 void mask_texts(const SecretMask& mask, ApplicationReport& report);
 
+// Drops the hunks in which only these keys change, and the changes that have no other hunk. Keys are globs. An object
+// with a finding stays as it is.
+void hide_keys(Json& report, std::span<const std::string> keys);
+
+// How a warning ends that tells of a change that the caller may not preview.
+constexpr std::string_view ignored_for_access = "needs update access, and was ignored";
+// Whether there is such a change, to an Application or to its .argocd-source.yaml.
+bool has_ignored_changes(const Json& report);
+
 // Whether an Application could not be previewed. `allowed` speaks only of the others.
 bool has_errors(const Json& report);
 
-// "Deployment team-a/web", for an item of `changes`.
+// "Deployment team-a/web", for an item of `changes` or `unchanged`.
 std::string change_title(const Json& change);
 // "Application argocd/web" or "add Application argocd/web", for an item of `applications`.
 std::string application_title(const Json& application);

@@ -54,17 +54,7 @@ struct PlanUnderReview : PlanContext {
 
 JudgedObject judge_writes(PlannedWrites writes, const PlanUnderReview& context) {
   JudgedObject all;
-  for (PlannedWrite& write : writes) {
-    JudgedObject one = context.judge_write(write);
-    one.allowed = one.allowed && all.allowed;
-    std::erase_if(one.findings, [&](const Finding& finding) {
-      return std::ranges::any_of(all.findings, [&](const Finding& known) {
-        return known.mode == finding.mode && describe(known) == describe(finding);
-      });
-    });
-    one.findings.insert(one.findings.begin(), all.findings.begin(), all.findings.end());
-    all = std::move(one);
-  }
+  for (PlannedWrite& write : writes) add_verdict(all, context.judge_write(write));
   return all;
 }
 
@@ -86,6 +76,21 @@ JudgedObject judge_object(const PlannedObject& object, const PlanUnderReview& co
 }
 
 }  // namespace
+
+void add_verdict(JudgedObject& all, JudgedObject one) {
+  one.allowed = one.allowed && all.allowed;
+  std::erase_if(one.findings, [&](const Finding& finding) {
+    return std::ranges::any_of(all.findings, [&](const Finding& known) {
+      return known.mode == finding.mode && describe(known) == describe(finding);
+    });
+  });
+  one.findings.insert(one.findings.begin(), all.findings.begin(), all.findings.end());
+  for (UsedException& used : all.exceptions) {
+    const auto is_same = [&](const UsedException& each) { return describe(each) == describe(used); };
+    if (std::ranges::none_of(one.exceptions, is_same)) one.exceptions.push_back(std::move(used));
+  }
+  all = std::move(one);
+}
 
 PlanVerdict judge_plan(const Plan& plan, const LiveObjects& live, const Application& application,
                        const Snapshot& snapshot, const std::stop_token& stop, const JsonView& manifest) {

@@ -16,6 +16,9 @@ struct PlanVerdict {
   std::vector<JudgedObject> findings = {};  // the objects that have any
 };
 
+// Adds the verdict on one more write of an object to that on its earlier ones.
+void add_verdict(JudgedObject& all, JudgedObject one);
+
 // Puts each write of the plan through decide(), one after another, so that a plan holds one worker at most.
 // `application` is the one under review, which the snapshot may not have yet, and `manifest` is its object.
 PlanVerdict judge_plan(const Plan& plan, const LiveObjects& live, const Application& application,

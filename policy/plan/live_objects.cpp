@@ -2,8 +2,13 @@
 
 namespace projectgate {
 
-void LiveObjects::add(const ObjectKey& key, std::string json) {
+void LiveObjects::add(const ObjectKey& key, std::string json, bool is_rendered) {
+  if (is_rendered) rendered_.emplace(key.group, key.kind, key.namespace_name, key.name);
   objects_.insert_or_assign(Name(key.group, key.kind, key.namespace_name, key.name), std::move(json));
+}
+
+bool LiveObjects::is_rendered(const ObjectKey& key) const {
+  return rendered_.contains(Name(key.group, key.kind, key.namespace_name, key.name));
 }
 
 std::optional<JsonView> LiveObjects::find(const ObjectKey& key) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -13,8 +14,10 @@ namespace projectgate {
 // What is known of a sync's destination: the objects of the Application's last comparison, with Secrets masked.
 class LiveObjects {
  public:
-  // `json` is "null" for an object that does not exist.
-  void add(const ObjectKey& key, std::string json);
+  // `json` is "null" for an object that does not exist. One that `is_rendered` was made from a manifest, and so has no
+  // managedFields and nothing that others have set.
+  void add(const ObjectKey& key, std::string json, bool is_rendered = false);
+  bool is_rendered(const ObjectKey& key) const;
 
   // Null if the object does not exist; nothing if that is unknown.
   std::optional<JsonView> find(const ObjectKey& key) const;
@@ -33,6 +36,7 @@ class LiveObjects {
   using Name = std::tuple<std::string, std::string, std::string, std::string>;  // group, kind, namespace and name
 
   std::map<Name, std::string> objects_;
+  std::set<Name> rendered_;
 };
 
 }  // namespace projectgate

@@ -85,7 +85,12 @@ class ObjectWrites {
   PlannedWrites applied_to(const JsonView& live) const {
     const Plan& plan = context_.plan;
     const Json manifest = manifest_to_apply(plan, object_, key_, live, context_.snapshot);
-    const ApplyMethod method = apply_method(operation_, manifest, live);
+    ApplyMethod method = apply_method(operation_, manifest, live);
+    // Argo CD would own every field of a rendered object, so only the manifest's stay. Roles are still reconciled
+    // first.
+    if (method == ApplyMethod::server_side && !live.is_null() && context_.live.is_rendered(key_)) {
+      method = key_.group == "rbac.authorization.k8s.io" ? ApplyMethod::client_side : ApplyMethod::replace;
+    }
     PlannedWrites writes;
     for (AppliedWrite& each : writes_of(manifest, live.to_json(), method, plan.defaults)) {
       PlannedWrite& write = writes.emplace_back(
@@ -93,7 +98,7 @@ class ObjectWrites {
       add_unknowns(write.request, write.unknowns);
     }
     if (operation_.has_option("ApplyOutOfSyncOnly=true") && !live.is_null() && !object_.hook.is_hook &&
-        !object_.is_destination && !changes(manifest, live)) {
+        !object_.is_destination && !context_.live.is_rendered(key_) && !changes(manifest, live)) {
       writes.clear();
     }
     return writes;

@@ -55,7 +55,7 @@ def test_a_move_to_another_project_judges_unchanged_objects(diff, manifests, pol
     live = app(manifests.url, "overlay")
     preview = diff(live, edited(live, {"project": "strict"}), *policy)
     assert (preview.code, preview.report["allowed"], preview.changes) == (1, False, {})
-    assert "Deployment team/web is unchanged, but" in preview.stderr
+    assert [(each["name"], each["allowed"]) for each in preview.report["unchanged"]] == [("web", False)]
 
 
 def test_defaults_count_in_the_verdict_but_do_not_show_in_the_diff(diff, manifests, tmp_path):

@@ -45,7 +45,7 @@ def preview(diff, repository, tmp_path):
     pytest.param([], [LARGE, annotated(BUDGET, "hook", "PreSync")], [], False, id="it is a hook"),
     pytest.param([DEPLOYMENT, BUDGET], [LARGE], [BUDGET], False, id="it is removed"),
     pytest.param([LARGE, annotated(BUDGET, "sync-options", "Prune=false")], [LARGE], [BUDGET], True, id="it is not pruned"),
-    pytest.param([LARGE], [LARGE, config_map("new")], [], True, id="an unchanged object failed before"),
+    pytest.param([LARGE], [LARGE, config_map("new")], [], False, id="an unchanged object failed before"),
 ])
 def test_lookups_see_the_cluster_as_the_change_leaves_it(preview, before, after, inventory, allowed):
     result = preview(BUDGETS, before, after, inventory=inventory)
@@ -55,7 +55,7 @@ def test_lookups_see_the_cluster_as_the_change_leaves_it(preview, before, after,
 def test_a_change_that_makes_an_unchanged_object_fail_is_denied(preview):
     result = preview(BUDGETS, [LARGE, BUDGET], [LARGE], "--fail-on", "denial", inventory=[BUDGET], output="text")
     assert result.code == 1 and result.stdout.endswith("1 to remove; unchanged objects are denied\n")
-    assert "Deployment team/web is unchanged, but: Add a PodDisruptionBudget" in result.stderr
+    assert "\nsync Deployment team/web\n  denied: " in result.stdout and "Add a PodDisruptionBudget" in result.stdout
 
 
 def test_the_report_says_what_lookups_could_not_see(preview):
@@ -65,7 +65,7 @@ def test_the_report_says_what_lookups_could_not_see(preview):
 
 def test_unchanged_objects_are_judged_with_the_proposed_application(preview):
     result = preview(of_config_maps('$application.spec.source.path == "old"'), [], [])
-    assert not result.report["allowed"] and "ConfigMap team/kept is unchanged, but" in result.stderr
+    assert not result.report["allowed"] and [each["name"] for each in result.report["unchanged"]] == ["kept"]
 
 
 @pytest.mark.parametrize("inventory, seen", [
@@ -93,6 +93,17 @@ def test_a_violation_is_an_existing_one_unless_the_object_is_made_anew_or_moves(
     change = preview(of_config_maps(".data.bad == null", existingViolations="allow"), before, after,
                      spec=spec).changes["modify ConfigMap old"]
     assert (change["allowed"], [finding.get("existing", False) for finding in change["findings"]]) == (allowed, [allowed])
+
+
+@pytest.mark.parametrize("year, allowed", [(2023, True), (2025, False)])
+def test_an_old_object_is_as_old_as_the_inventory_says(preview, year, allowed):
+    def ingress(namespace, **metadata):
+        made = ref("networking.k8s.io/v1", "Ingress", "web", namespace, spec={"rules": [{"host": "a.example.com"}]})
+        return made | {"metadata": made["metadata"] | metadata}
+    inventory = [ingress("team", creationTimestamp=f"{year}-01-01T00:00:00Z"),
+                 ingress("other", creationTimestamp="2024-01-01T00:00:00Z")]
+    result = preview({"use": ["unique-hosts"]}, [ingress("team")], [ingress("team", labels={"a": "b"})], inventory=inventory)
+    assert result.report["allowed"] == allowed
 
 
 PINNED = {"applications": [{"name": "path", "jq": '.spec.source.path == "old"', "message": "Stay <here>."}]}
