@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "policy/attribution/identity.h"
 #include "policy/decide.h"
@@ -63,6 +64,7 @@ JudgedObject judge_writes(PlannedWrites writes, const PlanUnderReview& context) 
       });
     });
     one.findings.insert(one.findings.begin(), all.findings.begin(), all.findings.end());
+    one.exceptions.insert(one.exceptions.begin(), all.exceptions.begin(), all.exceptions.end());
     all = std::move(one);
   }
   return all;
@@ -93,10 +95,14 @@ PlanVerdict judge_plan(const Plan& plan, const LiveObjects& live, const Applicat
   const PlanUnderReview context{
       {plan, live, application, destination}, manifest, !is_local(*plan.operation, snapshot.options)};
   PlanVerdict verdict;
+  std::set<std::string> seen;
   const auto has_time = [&] { return verdict.is_complete = !stop.stop_requested(); };
   const auto add = [&](JudgedObject object) {
     if (!object.kind.empty()) ++verdict.objects;
     verdict.allowed = verdict.allowed && object.allowed;
+    for (const UsedException& used : object.exceptions) {
+      if (seen.insert(describe(used)).second) verdict.exceptions.push_back(used);
+    }
     if (!object.findings.empty()) verdict.findings.push_back(std::move(object));
   };
 

@@ -11,9 +11,10 @@ namespace projectgate {
 
 struct PlanVerdict {
   bool allowed = true;
-  bool is_complete = true;                  // false if it was stopped before the last object
-  std::size_t objects = 0;                  // how many the sync writes, of those judged
-  std::vector<JudgedObject> findings = {};  // the objects that have any
+  bool is_complete = true;                     // false if it was stopped before the last object
+  std::size_t objects = 0;                     // how many the sync writes, of those judged
+  std::vector<JudgedObject> findings = {};     // the objects that have any
+  std::vector<UsedException> exceptions = {};  // each once, however many objects it applied to
 };
 
 // Puts each write of the plan through decide(), one after another, so that a plan holds one worker at most.
