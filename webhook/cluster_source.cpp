@@ -1,10 +1,8 @@
 #include "webhook/cluster_source.h"
 
-#include "base/log.h"
 #include "certs/keeper.h"
 #include "live/object_lookup.h"
 #include "live/watched_cluster.h"
-#include "webhook/policy_review.h"
 
 namespace projectgate::webhook {
 namespace {
@@ -13,7 +11,6 @@ class ClusterSource final : public Source {
  public:
   ClusterSource(const ClusterSourceOptions& options, const SourceContext& context)
       : local_(options.local),
-        engine_(context.engine),
         lookup_(live::object_lookup(options.local)),
         election_(options.local, options.lease),
         bypass_watch_(options.local, options.lease, context.options) {
@@ -25,7 +22,7 @@ class ClusterSource final : public Source {
     watched.on_finished_sync = [this](live::FinishedSync sync) { bypass_watch_.finished(std::move(sync)); };
     watched.gate.is_spoke = options.hub.has_value();
     if (!options.hub) watched.writes_status = is_leader;
-    cluster_.emplace(options.hub.value_or(options.local), std::move(watched), engine_);
+    cluster_.emplace(options.hub.value_or(options.local), std::move(watched), context.engine);
 
     if (!options.certificates) return;
     keeper_.emplace(options.local, *options.certificates, is_leader,
@@ -40,26 +37,8 @@ class ClusterSource final : public Source {
   ObjectLookup lookup() override { return lookup_; }
   BypassWatch* bypass_watch() override { return &bypass_watch_; }
 
-  std::vector<https::Route> routes() override {
-    return {{"POST", "/validate-policy", [this](const https::Request& request) { return answer(request.body()); }}};
-  }
-
  private:
-  https::Response answer(std::string_view body) const {
-    const auto review = parse_review(body);
-    if (!review) return https::text_response(400, review.error().message);
-    const auto snapshot = cluster_->snapshot();
-    if (!snapshot) return https::text_response(503, "the policies are not loaded yet");
-    const Request& request = review->request;
-    const Answer answer = review_policy(request, *snapshot, engine_);
-    if (!answer.allowed) {
-      log_info("refused", {{"object", describe(request)}, {"user", request.actor.user}, {"reason", answer.message}});
-    }
-    return {.body = format_answer(review->uid, answer)};
-  }
-
   kube::Client local_;
-  std::shared_ptr<RuleEngine> engine_;
   ObjectLookup lookup_;
   kube::LeaderElection election_;
   BypassWatch bypass_watch_;

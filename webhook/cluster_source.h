@@ -16,7 +16,7 @@ struct ClusterSourceOptions {
   std::optional<certs::StoreOptions> certificates;  // if they are self-managed
 };
 
-// Watches the cluster, and serves POST /validate-policy. Returns without waiting for the first list.
+// Watches the cluster. Returns without waiting for the first list.
 std::unique_ptr<Source> start_cluster_source(const ClusterSourceOptions& options, const SourceContext& context);
 
 }  // namespace projectgate::webhook

@@ -9,17 +9,10 @@
 #include "policy/decide.h"
 #include "policy/evaluation/harmless_update.h"
 #include "webhook/review.h"
+#include "webhook/verdict_report.h"
 
 namespace projectgate::webhook {
 namespace {
-
-std::vector<std::string> findings_in(Mode mode, const Verdict& verdict) {
-  std::vector<std::string> lines;
-  for (const Finding& finding : verdict.findings) {
-    if (finding.mode == mode) lines.push_back(describe(finding));
-  }
-  return lines;
-}
 
 // Whether a candidate passed, and all who object are candidates only because they sync at the same time.
 bool is_denied_by_overlap(const Attribution& attribution, const Verdict& verdict) {
@@ -35,38 +28,14 @@ bool is_denied_by_overlap(const Attribution& attribution, const Verdict& verdict
 }
 
 Answer answer_for(const Attribution& attribution, const Verdict& verdict) {
-  std::string message = join(findings_in(Mode::enforce, verdict), "; ");
+  Answer answer = verdict_answer(verdict);
   if (is_denied_by_overlap(attribution, verdict)) {
-    message.insert(0,
-                   "another project was syncing; sync again. The write may be from either project, and one objects: ");
+    answer.message =
+        shortened("another project was syncing; sync again. The write may be from either project, and one objects: " +
+                      answer.message,
+                  limits::denial);
   }
-  return {verdict.allowed, shortened(message, limits::denial), findings_in(Mode::warn, verdict)};
-}
-
-std::string distinct_values(const std::vector<Candidate>& candidates, std::string Candidate::*field) {
-  std::vector<std::string> values;
-  for (const Candidate& candidate : candidates) {
-    if (!contains(values, candidate.*field)) values.push_back(candidate.*field);
-  }
-  return join(values, ",");
-}
-
-void log_findings(const Review& review, const Attribution& attribution, const Answer& answer, const Verdict& verdict) {
-  const Request& request = review.request;
-  const auto with_mode = [](const Finding& each) { return fmt::format("[{}] {}", name_of(each.mode), describe(each)); };
-  const char* with_findings = answer.warnings.empty() ? "audited" : "warned";
-  log_warning(answer.allowed ? with_findings : "denied",
-              {{"uid", review.uid},
-               {"operation", name_of(request.operation)},
-               {"group", request.group},
-               {"kind", request.kind},
-               {"namespace", request.namespace_name},
-               {"name", request.name},
-               {"user", request.actor.user},
-               {"dry_run", request.dry_run ? "true" : "false"},
-               {"project", distinct_values(attribution.candidates, &Candidate::project)},
-               {"app", distinct_values(attribution.candidates, &Candidate::app)},
-               {"findings", shortened(join(verdict.findings, "; ", with_mode), limits::denial)}});
+  return answer;
 }
 
 // Whether Argo CD may know of an Application or a project that the watch has yet to deliver.
@@ -155,7 +124,7 @@ https::Response Gate::validate(std::string_view body) {
   const Verdict verdict = decide_when_caught_up(review->request, attribution, *snapshot);
   const Answer answer = answer_for(attribution, verdict);
 
-  if (!verdict.findings.empty()) log_findings(*review, attribution, answer, verdict);
+  log_verdict(*review, attribution.candidates, verdict);
   if (bypass_watch_ != nullptr) bypass_watch_->reviewed(review->request, attribution);
   metrics_.count(review->request, attribution, verdict, *snapshot);
   metrics_.observe(std::chrono::steady_clock::now() - start);

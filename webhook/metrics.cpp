@@ -25,19 +25,17 @@ std::string_view project_label(std::string_view project, const Snapshot& snapsho
   return snapshot.projects->find(project) != nullptr ? project : "";
 }
 
-std::string_view result_label(const Attribution& attribution, const Verdict& verdict) {
+std::string_view result_label(const Verdict& verdict, std::string_view without_objection) {
   if (!verdict.allowed) return "denied";
-  if (std::ranges::count(verdict.findings, Mode::warn, &Finding::mode) > 0) return "warned";
-  return attribution.kind == Attribution::Kind::exempt ? "exempt" : "allowed";
+  return std::ranges::count(verdict.findings, Mode::warn, &Finding::mode) > 0 ? "warned" : without_objection;
 }
 
-// Of several candidates, the one that denied.
-std::string_view deciding_project(const Attribution& attribution, const Verdict& verdict) {
+// Of several projects, the one that denied.
+std::string_view deciding_project(const Verdict& verdict, std::string_view first) {
   for (const Finding& finding : verdict.findings) {
     if (finding.mode == Mode::enforce) return finding.project;
   }
-  if (verdict.allowed_for != nullptr) return verdict.allowed_for->project;
-  return attribution.candidates.empty() ? std::string_view() : attribution.candidates.front().project;
+  return verdict.allowed_for != nullptr ? verdict.allowed_for->project : first;
 }
 
 void add_gauge(prometheus::Registry& registry, const std::string& name, const std::string& help, auto value) {
@@ -115,6 +113,18 @@ struct Metrics::State {
     }
   }
 
+  void count_rules(const Verdict& verdict, const Snapshot& snapshot) {
+    for (const EntryTrace& trace : verdict.trace) count_passes(trace);
+    for (const Finding& finding : verdict.findings) {
+      const std::string_view known = project_label(finding.project, snapshot);
+      const std::string_view policy = known.empty() ? std::string_view() : finding.policy;
+      rule_results.at({known, policy, finding.rule, name_of(finding.outcome), name_of(finding.mode)}).Increment();
+      if (finding.is_existing) existing_violations.at({known, policy, finding.rule}).Increment();
+    }
+    for (const UsedException& used : verdict.exceptions)
+      exceptions.at({used.project, used.policy, used.rule}).Increment();
+  }
+
   prometheus::Registry registry;
   prometheus::Histogram& duration =
       add_family(prometheus::BuildHistogram(), registry, "admission_duration_seconds",
@@ -132,6 +142,16 @@ struct Metrics::State {
                         "rule_results_total",
                         "Validations passed, and findings.",
                         {"project", "policy", "rule", "outcome", "mode"}};
+  Counters exceptions{
+      registry, "exceptions_total", "Writes that an exception applied to.", {"project", "policy", "rule"}};
+  Counters existing_violations{registry,
+                               "existing_violations_total",
+                               "Findings that the object had before the write.",
+                               {"project", "policy", "rule"}};
+  Counters applications{registry,
+                        "application_reviews_total",
+                        "Changes of Applications, and starts of syncs, reviewed.",
+                        {"project", "result"}};
   Counters syncs{registry, "syncs_total", "Sync operations reviewed.", {"project", "result"}};
   Counters unplanned{registry, "unplanned_syncs_total", "Syncs for which no plan was to be had.", {"cause"}};
   Counters plan_fetches{registry, "plan_fetches_total", "Plans fetched to attribute a write.", {"result"}};
@@ -148,16 +168,22 @@ Metrics::~Metrics() = default;
 
 void Metrics::count(const Request& request, const Attribution& attribution, const Verdict& verdict,
                     const Snapshot& snapshot) {
-  const std::string_view project = project_label(deciding_project(attribution, verdict), snapshot);
+  const auto& candidates = attribution.candidates;
+  const std::string_view first = candidates.empty() ? std::string_view() : candidates.front().project;
+  const std::string_view project = project_label(deciding_project(verdict, first), snapshot);
+  const std::string_view result =
+      result_label(verdict, attribution.kind == Attribution::Kind::exempt ? "exempt" : "allowed");
   const std::lock_guard lock(state_->mutex);
-  state_->requests.at({project, name_of(request.operation), result_label(attribution, verdict)}).Increment();
+  state_->requests.at({project, name_of(request.operation), result}).Increment();
   state_->count_attribution(attribution);
-  for (const EntryTrace& trace : verdict.trace) state_->count_passes(trace);
-  for (const Finding& finding : verdict.findings) {
-    const std::string_view known = project_label(finding.project, snapshot);
-    const std::string_view policy = known.empty() ? std::string_view() : finding.policy;
-    state_->rule_results.at({known, policy, finding.rule, name_of(finding.outcome), name_of(finding.mode)}).Increment();
-  }
+  state_->count_rules(verdict, snapshot);
+}
+
+void Metrics::count_application(std::string_view project, const Verdict& verdict, const Snapshot& snapshot) {
+  const std::string_view deciding = project_label(deciding_project(verdict, project), snapshot);
+  const std::lock_guard lock(state_->mutex);
+  state_->applications.at({deciding, result_label(verdict, "allowed")}).Increment();
+  state_->count_rules(verdict, snapshot);
 }
 
 void Metrics::count_invalid() {

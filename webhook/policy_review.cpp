@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <set>
 
 #include "base/text.h"
@@ -9,17 +10,13 @@
 #include "live/cluster_snapshot.h"
 #include "live/index_log.h"
 #include "secrets/application_references.h"
+#include "webhook/lookup_review.h"
 
 namespace projectgate::webhook {
 namespace {
 
 // The API server cuts all warnings short once they pass 4 KiB together.
 constexpr std::size_t most_policy_warnings = 20;
-
-struct Objections {
-  std::vector<std::string> refusals;
-  std::vector<std::string> warnings;
-};
 
 bool is_of(const Request& request, const kube::Resource& resource) {
   return request.key().is(resource.group, resource.kind);
@@ -86,8 +83,7 @@ void add_lint_warnings(const std::vector<lint::Diagnostic>& problems, Objections
   }
 }
 
-Objections project_objections(const Request& request, const Snapshot& snapshot,
-                              const std::shared_ptr<RuleEngine>& engine) {
+Objections project_objections(const Request& request, const Snapshot& snapshot) {
   if (request.namespace_name != snapshot.options.argocd_namespace) return {};  // another Argo CD's
   const Project project = project_in(request.object);
   const bool strips_rules =
@@ -98,7 +94,7 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
                      "them: edit the manifest instead, or remove the annotation to do without them",
                      inline_rules_annotation)}};
   }
-  Objections objections = compile_objections(request, engine);
+  Objections objections = compile_objections(request, snapshot.projects->shared_engine());
   if (strips_rules) objections.warnings.emplace_back("this update drops the project's inline rules");
   append(objections.warnings, live::impersonation_warnings(project, snapshot.options));
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
@@ -109,14 +105,39 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
   return objections;
 }
 
+// A policy for a project that is yet to come is usual, so only a selector or an exclusion is suspect.
+void warn_of_empty_choice(const Policy& policy, const ProjectIndex& index, Objections& objections) {
+  const auto any_project = [&](const ProjectChoice& choice) {
+    return std::ranges::any_of(
+        index.projects(), [&](const auto& named) { return covers(choice, named.first, &named.second.project.labels); });
+  };
+  const ProjectChoice& choice = policy.projects;
+  if ((!choice.selector && choice.excluded.empty()) || any_project(choice)) return;
+  const bool is_by_selector =
+      choice.selector && any_project({.included = choice.included, .excluded = choice.excluded});
+  objections.warnings.emplace_back(
+      is_by_selector ? "spec.projectSelector: it leaves no AppProject, so the policy has no effect; correct it, or "
+                       "label the projects"
+                     : "spec.projects: it leaves no AppProject, so the policy has no effect; correct its names and "
+                       "exclusions");
+}
+
 Objections policy_objections(const Request& request, const Snapshot& snapshot,
-                             const std::shared_ptr<RuleEngine>& engine) {
+                             const std::optional<kube::Client>& cluster) {
   const std::string& home = snapshot.options.argocd_namespace;
   if (request.namespace_name != home) {
     return {.warnings = {fmt::format("a ProjectPolicy has no effect outside Argo CD's namespace, {}", home)}};
   }
-  Objections objections = compile_objections(request, engine);
-  add_lint_warnings(lint::lint_policy(policy_in(request.object), surroundings_of(snapshot.options)), objections);
+  Objections objections = compile_objections(request, snapshot.projects->shared_engine());
+  const Policy policy = policy_in(request.object);
+  if (cluster && objections.refusals.empty()) {
+    const Policy before = request.old_object.is_null() ? Policy() : policy_in(request.old_object);
+    Objections to_lookups = lookup_objections(policy, before.lookups, *cluster);
+    objections.refusals = std::move(to_lookups.refusals);
+    append(objections.warnings, to_lookups.warnings);
+  }
+  warn_of_empty_choice(policy, *snapshot.projects, objections);
+  add_lint_warnings(lint::lint_policy(policy, surroundings_of(snapshot.options)), objections);
   return objections;
 }
 
@@ -160,17 +181,17 @@ Answer answer_with(Objections objections, bool warn_only) {
 
 }  // namespace
 
-Answer review_policy(const Request& request, const Snapshot& snapshot, const std::shared_ptr<RuleEngine>& engine) {
+Answer review_policy(const Request& request, const Snapshot& snapshot, const std::optional<kube::Client>& cluster) {
   const bool writes = request.operation == Operation::create || request.operation == Operation::update;
   const bool is_going = !request.old_object["metadata"]["deletionTimestamp"].is_null();
   if (!writes || !request.subresource.empty() || is_going || is_bookkeeping(request)) return {};
 
   if (is_of(request, kube::resources::project_policies)) {
     // Even a first roll-out gains nothing from a policy that cannot work.
-    return answer_with(policy_objections(request, snapshot, engine), false);
+    return answer_with(policy_objections(request, snapshot, cluster), false);
   }
   if (is_of(request, kube::resources::app_projects)) {
-    return answer_with(project_objections(request, snapshot, engine), snapshot.options.warn_only);
+    return answer_with(project_objections(request, snapshot), snapshot.options.warn_only);
   }
   if (is_of(request, kube::resources::applications)) {
     return answer_with(application_objections(request, snapshot), snapshot.options.warn_only);

@@ -72,8 +72,8 @@ std::string format_warnings(const std::vector<std::string>& warnings) {
 
 }  // namespace
 
-Result<Review> parse_review(std::string_view body) {
-  const auto review = JsonView::parse(body, limits::nesting + envelope_depth);
+Result<Review> parse_review(std::string_view body, std::size_t nesting) {
+  const auto review = JsonView::parse(body, nesting + envelope_depth);
   if (!review) return fail("the body cannot be read as an AdmissionReview: {}", review.error().message);
   if ((*review)["kind"].text() != "AdmissionReview") return fail("kind must be AdmissionReview");
   if ((*review)["apiVersion"].text() != "admission.k8s.io/v1") return fail("apiVersion must be admission.k8s.io/v1");

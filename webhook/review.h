@@ -16,7 +16,7 @@ struct Review {
 };
 
 // The error says what is wrong, for a 400, and never quotes an object.
-Result<Review> parse_review(std::string_view body);
+Result<Review> parse_review(std::string_view body, std::size_t nesting = limits::nesting);
 
 struct Answer {
   bool allowed = true;

@@ -8,6 +8,7 @@
 #include "https/certificate_files.h"
 #include "https/listener.h"
 #include "webhook/gate.h"
+#include "webhook/policy_gate.h"
 #include "webhook/sync_gate.h"
 
 namespace projectgate::webhook {
@@ -60,7 +61,10 @@ class Service {
   enum class Phase : std::uint8_t { starting, serving, stopping };
 
   std::vector<https::Route> start_gates() {
-    std::vector<https::Route> routes = source_->routes();
+    policy_gate_ = std::make_unique<PolicyGate>(snapshots_, metrics_, source_->cluster(), options_.catch_up);
+    std::vector<https::Route> routes = {{"POST", "/validate-policy", [this](const https::Request& request) {
+                                           return policy_gate_->validate(request.body());
+                                         }}};
     if (!options_.argocd.url.empty()) {
       sync_gate_ = std::make_unique<SyncGate>(snapshots_, metrics_,
                                               SyncGateOptions{options_.argocd, source_->cluster(), options_.catch_up});
@@ -111,6 +115,7 @@ class Service {
   std::unique_ptr<https::Server> ops_;
   std::unique_ptr<FileWatch> certificate_watch_;
   std::unique_ptr<Source> source_;
+  std::unique_ptr<PolicyGate> policy_gate_;
   std::unique_ptr<SyncGate> sync_gate_;
   std::unique_ptr<Gate> gate_;
 };

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "base/timestamp.h"
 #include "https/server.h"
@@ -33,8 +32,6 @@ class Source {
 
   // Whether it will call set_certificate. If not, and no files are named, `serve` makes a self-signed one.
   virtual bool provides_certificate() const { return false; }
-  // Served over HTTPS beside /validate. No handler runs once the Source's destruction has begun.
-  virtual std::vector<https::Route> routes() { return {}; }
   // For attribute(). May be null.
   virtual ObjectLookup lookup() { return {}; }
   // The cluster whose writes are gated, if it talks to one.

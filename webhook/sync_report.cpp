@@ -74,6 +74,14 @@ Json logged_findings(const PlanVerdict& verdict, std::size_t& count) {
   return findings;
 }
 
+Json logged_exception(const UsedException& exception) {
+  return {{"project", exception.project},
+          {"policy", exception.policy},
+          {"rule", exception.rule},
+          {"reason", shortened(exception.reason, limits::kib)},
+          {"expires", exception.expires ? format_timestamp(*exception.expires) : ""}};
+}
+
 }  // namespace
 
 std::string_view name_of(SyncDecision::Outcome outcome) {
@@ -125,7 +133,7 @@ void log_sync(const SyncDecision& decision, const Review& review, const SyncOper
   const Request& request = review.request;
   std::size_t finding_count = 0;
   Json findings = logged_findings(decision.verdict, finding_count);
-  const Json fields = {
+  Json fields = {
       {"uid", review.uid},
       {"result", name_of(decision.outcome)},
       {"allowed", decision.allowed},
@@ -141,6 +149,9 @@ void log_sync(const SyncDecision& decision, const Review& review, const SyncOper
       {"error", decision.no_plan ? decision.no_plan->message : ""},
       {"finding_count", finding_count},
       {"findings", std::move(findings)}};
+  for (const UsedException& exception : decision.verdict.exceptions) {
+    if (fields["exceptions"].size() < most_logged_findings) fields["exceptions"].push_back(logged_exception(exception));
+  }
   log_record(finding_count > 0 || decision.no_plan ? LogLevel::warning : LogLevel::info, "sync", fields);
 }
 

@@ -70,6 +70,8 @@ webhook:
   workers: 4
   # With Fail, Argo CD's syncs are refused while projectgate is down. With Ignore, they go unchecked.
   failurePolicy: Fail
+  # The same for anyone's change to an Application, and the start of a sync. Choose Fail if a policy has `applications` rules.
+  applicationFailurePolicy: Ignore
   timeoutSeconds: 10
   # How long a stopping replica keeps serving, while the Service stops sending to it.
   shutdownDelaySeconds: 5

@@ -12,7 +12,7 @@ from harness import ROOT
 from harness.api import ref, succeeded
 from harness.argocd import application
 from harness.binary import Daemon
-from harness.chart import CHART, NAMESPACE
+from harness.chart import CHART, NAMESPACE, project_policy
 from harness.network import fetch, free_port
 from harness.programs import Process, require_programs, run
 from harness.waiting import eventually
@@ -26,8 +26,12 @@ CHART_VALUES = {"webhook": {"workers": 2}, "audit": {"enabled": True},
 
 @pytest.fixture(scope="module")
 def replica(cluster, release):
-    """It has seen an allowed write, a denied one, and a sync that had no plan, since no argocd-server runs."""
+    """It has seen an allowed write, a denied one, an excepted one, an existing violation, and a sync that had no plan,
+    since no argocd-server runs."""
     add_tenant(cluster)
+    rules = [{"name": name, "jq": "false"} for name in ("waived", "broken")]
+    cluster.api.apply(project_policy("legacy", projects=["team-a"], existingViolations="allow", applications=rules,
+                                     exceptions=[{"rule": "waived", "reason": "It is old."}]))
     cluster.api.apply(ref("v1", "Secret", "argocd", NAMESPACE, stringData={"token": "unused"}))
     started = release.start()
     assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")

@@ -7,7 +7,7 @@ from tenant import add_tenant, colour_policy, verdict, wait_for_verdict
 
 from harness.api import ref, succeeded
 from harness.argocd import app_project, application
-from harness.binary import CONTROLLER
+from harness.binary import ARGOCD_SERVER, CONTROLLER
 from harness.certificate import make_certificate
 from harness.chart import CHART, NAME, NAMESPACE, project_policy, render
 from harness.cluster import RBAC, WEBHOOKS
@@ -270,3 +270,46 @@ def test_uninstalling_opens_the_gate_and_keeps_the_policies(cluster, release):
     replica = release.start()
     assert verdict(cluster, "red") == "denied"
     release.kill(replica)
+
+
+def test_failing_closed_stops_changes_to_applications_but_no_repair_and_no_bookkeeping(cluster, release):
+    def annotations(**added):
+        return {"metadata": {"annotations": added}}
+    crowded = application("crowded", "team-a")
+    crowded["metadata"]["annotations"] = {f"{number:x}": "" for number in range(40_000)}
+    tenant, running, own = application("closed", "team-a"), application("running", "team-a") | SYNC, application(
+        "own", "platform", namespace=NAMESPACE)
+    tenant["metadata"]["annotations"] = {"kept": "1"}
+    cluster.api.apply(tenant, running, own)
+    succeeded(cluster.api.create(crowded))
+    release.install({"webhook": {"applicationFailurePolicy": "Fail"}})
+    move, edit = {"spec": {"project": "default"}}, {"spec": {"revisionHistoryLimit": 1}}
+    status = {"status": {"health": {"status": "Healthy"}}}
+    respelled = TERMINATING | {"operation": {"retry": {}}, "spec": {"syncPolicy": {}}}
+
+    def is_stopped(obj, patch, user=""):
+        answer = cluster.api.impersonating(user).patch(obj, patch, dryRun="All")
+        assert answer.ok or 'failed calling webhook "applications.projectgate.dev"' in answer.message, answer.text
+        return not answer.ok
+    stopped = [(tenant, move), (tenant, edit), (tenant, SYNC), (tenant, {"metadata": {"labels": {"a": "b"}}}),
+               (tenant, annotations(new="1")), (tenant, annotations(kept="2")), (tenant, annotations(kept=None)),
+               (crowded, annotations(new="1")), (own, move), (own, {"spec": {"destination": {"namespace": "team-a"}}}),
+               (tenant, {"spec": {"destination": {"namespace": NAMESPACE}}}), (running, respelled),
+               (running, TERMINATING | move, ARGOCD_SERVER)]
+    passed = [(tenant, status), (crowded, status), (tenant, {"metadata": {"finalizers": ["example.com/a"]}}),
+              (tenant, annotations(**{"argocd.argoproj.io/refresh": "hard", "notified.notifications.argoproj.io": "{}"})),
+              (running, {"operation": None}), (running, TERMINATING), (running, respelled, ARGOCD_SERVER),
+              (own, edit), (own, SYNC)]
+    assert [write[1:] for write in stopped if not is_stopped(*write)] == []
+    assert [write[1:] for write in passed if is_stopped(*write)] == []
+    assert not cluster.api.create(application("another", "platform", namespace=NAMESPACE)).ok
+    succeeded(cluster.api.patch(colour_policy(), {"spec": {"mode": "warn"}}, dryRun="All"))
+
+    # Each write that is due reaches one of the two webhooks, and the others reach neither.
+    replica = release.start()
+    assert not any(is_stopped(*write) for write in [(tenant, edit), (own, edit), (tenant, status)])
+    assert replica.metric("projectgate_application_reviews_total") == 2
+    release.kill(replica)
+    for obj in (tenant, running, own, crowded):
+        succeeded(cluster.api.delete(obj))
+    release.install()

@@ -51,6 +51,13 @@ def test_only_the_gate_fails_closed(everything):
         ("gate.projectgate.dev", "Fail"), ("policies.projectgate.dev", "Ignore")]
 
 
+def test_applications_fail_closed_only_if_asked_and_never_in_warn_mode():
+    closed = {"webhook": {"applicationFailurePolicy": "Fail"}}
+    assert [(webhook["name"], webhook["failurePolicy"]) for webhook in webhooks(render(closed))][1:] == [
+        ("policies.projectgate.dev", "Ignore"), ("applications.projectgate.dev", "Fail")]
+    assert render(closed | {"warnOnly": True}) == render({"warnOnly": True, "webhook": {"applicationFailurePolicy": None}})
+
+
 def test_the_webhooks_selectors_leave_out_the_other_pods(everything):
     pods = {obj["metadata"]["name"]: obj["spec"]["template"]["metadata"]["labels"]
             for obj in everything if obj["kind"] == "Deployment"}

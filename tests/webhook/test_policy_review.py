@@ -1,5 +1,7 @@
 """The second webhook, called by a real API server."""
 
+import re
+
 import pytest
 import yaml
 
@@ -7,6 +9,7 @@ from harness.api import ref, succeeded
 from harness.argocd import app_project, application
 from harness.binary import admission_review
 from harness.chart import CHART, POLICY_CRD, project_policy
+from harness.tenancy import crd
 from harness.waiting import eventually
 
 REQUIRED = {"projectgate.dev/inline-rules": "required"}
@@ -92,6 +95,57 @@ def test_what_will_not_work_as_meant_gets_a_warning(api):
     impersonating = api.create(app_project("impersonating", destinationServiceAccounts=[
         {"server": "*", "namespace": "shop", "defaultServiceAccount": "deployer"}]))
     assert impersonating.ok and "system:serviceaccount:shop:deployer" in str(impersonating.warnings)
+
+
+def looking_up(name, *kinds):
+    return project_policy(name, lookups=[{"name": kind.lower(), "group": "example.com", "kind": kind} for kind in kinds])
+
+
+def test_a_new_lookup_must_name_a_kind_that_the_cluster_serves(api):
+    widgets = crd("Widget", "example.com")
+    assert_refused(api.create(looking_up("looker", "Widget")), "spec.lookups[0].kind", "serves no kind Widget")
+    api.apply(widgets)
+    policy = eventually(lambda: succeeded(api.create(looking_up("looker", "Widget"))))
+    assert_refused(api.patch(policy, looking_up("looker", "Widget", "Gadget")), "spec.lookups[1].kind", "Gadget")
+
+    succeeded(api.delete(widgets))
+    eventually(lambda: "serves no kind Widget" in str(api.patch(policy, {"spec": {"mode": "warn"}}, dryRun="All").warnings))
+    succeeded(api.patch(policy, {"spec": {"mode": "warn"}}))
+
+
+def test_a_lookup_in_an_api_that_does_not_answer_gets_a_warning(api):
+    """It has no Service, so the API server calls nothing."""
+    absent = api.apply(ref("apiregistration.k8s.io/v1", "APIService", "v1.example.com", spec={
+        "group": "example.com", "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 100,
+        "service": {"namespace": "default", "name": "absent"}}))
+    eventually(lambda: "not checked" in str(api.create(looking_up("patient", "Gadget"), dryRun="All").warnings))
+    succeeded(api.delete(absent))
+
+
+@pytest.mark.parametrize("choice, field", [
+    ({"projects": ["broken-*", "!broken-*"]}, "spec.projects"),
+    ({"projects": ["nonesuch"], "projectSelector": {}}, "spec.projects"),
+    ({"projectSelector": {"matchLabels": {"tier": "glod"}}}, "spec.projectSelector"),
+    ({"projectSelector": {"matchLabels": {"tier": "gold"}}}, ""),
+    ({"projects": ["!stock"]}, ""),
+    ({"projects": ["yet-to-come"]}, ""),
+])
+def test_a_selector_or_an_exclusion_that_leaves_no_project_gets_a_warning(api, choice, field):
+    api.apply(inline_project("gold", "true", labels={"tier": "gold"}))
+
+    def fields():
+        answer = api.create(project_policy("choosy", **choice), dryRun="All")
+        assert answer.ok
+        return re.findall(r"([\w.]+): it leaves no AppProject", str(answer.warnings))
+    eventually(lambda: fields() == ([field] if field else []))
+
+
+def test_an_application_meets_the_rules_of_a_project_that_was_made_just_before(api):
+    api.apply(project_policy("sudden", projects=["sudden-*"], applications=[{"jq": "false", "message": "Never."}]),
+              app_project("sudden-1"))
+    eventually(lambda: "Never." in api.create(application("sudden", "sudden-1"), dryRun="All").text)
+    api.apply(app_project("sudden-2"))
+    assert_refused(api.create(application("sudden", "sudden-2")), "Never.")
 
 
 def test_an_application_may_refer_only_to_granted_secrets(api):

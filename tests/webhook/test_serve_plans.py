@@ -259,3 +259,12 @@ def test_a_project_that_knows_the_cluster_by_its_url_keeps_the_namespace_that_it
         "far", destinations=[{"server": "https://edge.example.com", "namespace": "far"}])])
     app = application("far", "far", destination={"name": "edge", "namespace": "far"})
     assert ask(webhook, sync_review(app))[1]["result"] == "allowed"
+
+
+def test_the_log_of_a_sync_names_each_exception_once(start, stub):
+    stub.manifests["team-a"] = manifests_answer([config_map("first"), config_map("second")])
+    rule = {"group": "", "kind": "ConfigMap", "validation": [{"name": "never", "jq": "false"}]}
+    webhook = start(documents=[project_policy("waived", projects=["team-a"], require=[rule],
+                                              exceptions=[{"rule": "never", "reason": "Until March"}])])
+    response, line = ask(webhook, sync_review(APP))
+    assert response["allowed"] and [each["reason"] for each in line["exceptions"]] == ["Until March"]

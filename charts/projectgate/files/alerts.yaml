@@ -17,9 +17,9 @@ groups:
           summary: Syncs write to this cluster, but no replica is asked to review them. Run projectgate doctor.
       - alert: ProjectgateUnreachable
         expr: >-
-          sum(rate(apiserver_admission_webhook_rejection_count{name=~"(gate|sync).projectgate.dev",
+          sum(rate(apiserver_admission_webhook_rejection_count{name=~"(gate|sync|applications).projectgate.dev",
           error_type="calling_webhook_error"}[5m])) > 0 or
-          sum(rate(apiserver_admission_webhook_fail_open_count{name="sync.projectgate.dev"}[5m])) > 0
+          sum(rate(apiserver_admission_webhook_fail_open_count{name=~"(sync|policies).projectgate.dev"}[5m])) > 0
         for: 10m
         labels: {severity: critical}
         annotations:

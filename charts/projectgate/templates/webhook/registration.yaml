@@ -44,10 +44,26 @@ webhooks:
       - {apiGroups: [projectgate.dev], apiVersions: ["*"], resources: [projectpolicies], operations: [CREATE, UPDATE], scope: Namespaced}
       - {apiGroups: [argoproj.io], apiVersions: ["*"], resources: [appprojects, applications], operations: [CREATE, UPDATE], scope: Namespaced}
     matchConditions:
-      - name: not-application-status
+      {{- include "projectgate.applications.changedOrSynced" . | nindent 6 }}
+  {{- if include "projectgate.applications.failClosed" . }}
+      - name: may-fail-open
         expression: >-
-          request.resource.resource != 'applications' || request.operation != 'UPDATE' ||
-          object.?spec != oldObject.?spec || (has(object.operation) && object.?operation != oldObject.?operation)
+          request.resource.resource != 'applications' || (
+          {{- include "projectgate.applications.isRepair" . | nindent 10 }})
+  - name: applications.projectgate.dev
+    {{- include "projectgate.webhook.client" (list . "/validate-policy") | nindent 4 }}
+    sideEffects: None
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    failurePolicy: Fail
+    rules:
+      - {apiGroups: [argoproj.io], apiVersions: ["*"], resources: [applications], operations: [CREATE, UPDATE], scope: Namespaced}
+    matchConditions:
+      {{- include "projectgate.applications.changedOrSynced" . | nindent 6 }}
+      - name: must-fail-closed
+        expression: >-
+          !(
+          {{- include "projectgate.applications.isRepair" . | nindent 10 }})
+  {{- end }}
   {{- end }}
   {{- if $plans.judgesSyncs }}
   {{- if and (eq $plans.unplanned "deny") (not .Values.warnOnly) }}
