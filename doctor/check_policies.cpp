@@ -11,12 +11,24 @@ namespace {
 
 constexpr std::size_t longest_project_list = 300;
 
-// Nothing reads these, so they get no status either.
-Result<void> check_misplaced(const kube::Client& client, const std::string& argocd_namespace, Report& report) {
-  const auto listed = kube::list(
-      client, {kube::resources::project_policies}, {.metadata_only = true}, [&](const JsonView& item) -> Result<void> {
+// Only the webhook's own account can tell what it may list, so this goes by the status that it wrote.
+void check_lookups(const JsonView& policy, Report& report) {
+  for (const JsonView& condition : policy["status"]["conditions"].items()) {
+    if (condition["type"].text() != "Ready" || condition["reason"].text() != "LookupFailed") continue;
+    report.fault("policies",
+                 fmt::format("ProjectPolicy/{} has rules that are errors: {}", policy["metadata"]["name"].text(),
+                             condition["message"].text()),
+                 "add the kind to the chart's value lookups, install its CRD, or correct the lookup");
+  }
+}
+
+Result<void> check_stored(const kube::Client& client, const std::string& argocd_namespace, Report& report) {
+  const auto listed =
+      kube::list(client, {kube::resources::project_policies}, {}, [&](const JsonView& item) -> Result<void> {
         const JsonView metadata = item["metadata"];
-        if (metadata["namespace"].text() != argocd_namespace) {
+        if (metadata["namespace"].text() == argocd_namespace) {
+          check_lookups(item, report);
+        } else {
           report.fault("policies",
                        fmt::format("ProjectPolicy {}/{} is outside Argo CD's namespace, so this gate does not read it",
                                    metadata["namespace"].text(), metadata["name"].text()),
@@ -64,7 +76,7 @@ Result<void> check_policies(const kube::Client& client, const Snapshot& snapshot
                                       index.projects().size(), index.policies().size()));
   }
   check_coverage(snapshot, report);
-  return check_misplaced(client, snapshot.options.argocd_namespace, report);
+  return check_stored(client, snapshot.options.argocd_namespace, report);
 }
 
 }  // namespace projectgate::doctor

@@ -12,19 +12,11 @@ constexpr std::string_view charts_conditions[] = {"by-argocd",   "not-in-own-nam
                                                   "not-event",   "not-bookkeeping",      "not-shard-map",
                                                   "not-settings"};
 
-bool selects_everything(const JsonView& selector) {
-  return selector["matchLabels"].members().empty() && selector["matchExpressions"].items().empty();
-}
-
 bool covers_every_write(const JsonView& rule) {
-  const auto lists = [&](std::string_view field, std::string_view wanted) {
-    return std::ranges::any_of(rule[field].items(), [&](const JsonView& each) { return each.text() == wanted; });
-  };
-  const bool all_operations =
-      lists("operations", "*") ||
-      (lists("operations", "CREATE") && lists("operations", "UPDATE") && lists("operations", "DELETE"));
-  return all_operations && lists("apiGroups", "*") && lists("apiVersions", "*") && lists("resources", "*/*") &&
-         rule["scope"].text() == "*";
+  return rule_lists(rule, "operations", "CREATE") && rule_lists(rule, "operations", "UPDATE") &&
+         rule_lists(rule, "operations", "DELETE") && rule_lists(rule, "apiGroups", "*") &&
+         rule_lists(rule, "apiVersions", "*") && rule["scope"].text() == "*" &&
+         std::ranges::count(rule["resources"].items(), "*/*", &JsonView::text) > 0;
 }
 
 void check_modes(const InstalledGate& gate, Report& report) {

@@ -32,6 +32,7 @@ void check_plans(const kube::Client& client, const InstalledGate& gate, const st
 
 void check_tracking(const InstalledGate& gate, const InstalledArgoCd& argocd, const Json& argocd_cm,
                     const Settings& settings, Report& report);
+void check_application_rules(const InstalledGate& gate, const Snapshot& snapshot, Report& report);
 Result<void> check_policies(const kube::Client& client, const Snapshot& snapshot, Report& report);
 
 }  // namespace projectgate::doctor

@@ -29,6 +29,7 @@ Result<void> check_argocd_namespace(const kube::Client& client, const InstalledG
     check_impersonated_accounts(client, gate, snapshot, report);
   }
   check_tracking(gate, argocd, argocd_cm, snapshot.settings, report);
+  check_application_rules(gate, snapshot, report);
   return check_policies(client, snapshot, report);
 }
 

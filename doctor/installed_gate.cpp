@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "kube/list.h"
 
@@ -88,6 +90,16 @@ Result<std::optional<InstalledGate>> find_gate(const kube::Client& client, const
   const Json deployment = TRY(client.get({deployments, gate.options.own_namespace, gate.name}));
   read_pod(TRY(JsonView::from(value_at(deployment, {"spec", "template", "spec"}))), gate);
   return std::move(gate);
+}
+
+bool selects_everything(const JsonView& selector) {
+  return selector["matchLabels"].members().empty() && selector["matchExpressions"].items().empty();
+}
+
+bool rule_lists(const JsonView& rule, std::string_view field, std::string_view wanted) {
+  return std::ranges::any_of(rule[field].items(), [&](const JsonView& each) {
+    return each.text() == wanted || each.text() == "*" || each.text() == "*/*";
+  });
 }
 
 std::string helm_setting(std::string_view name, const Json& value) {

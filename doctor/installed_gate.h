@@ -28,6 +28,11 @@ struct InstalledGate {
 // `namespace_name` is projectgate's; it may be empty if the cluster has only one. Nothing if there is none.
 Result<std::optional<InstalledGate>> find_gate(const kube::Client& client, const std::string& namespace_name);
 
+// Of a webhook's namespaceSelector or objectSelector.
+bool selects_everything(const JsonView& selector);
+// Whether a list in one of a webhook's rules has `wanted`, or a wildcard.
+bool rule_lists(const JsonView& rule, std::string_view field, std::string_view wanted);
+
 // "--set-json 'NAME=VALUE'", which Helm reads the same whatever commas and dots the value holds.
 std::string helm_setting(std::string_view name, const Json& value);
 

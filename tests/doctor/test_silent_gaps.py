@@ -100,13 +100,13 @@ class Site:
         succeeded(self.api.patch(ARGOCD_CM, {"data": dict.fromkeys(data)}))
 
     @contextmanager
-    def gate_webhook(self, **fields):
+    def gate_webhook(self, index=0, **fields):
         original = self.api.get(CONFIGURATION)["webhooks"]
 
         def write(webhooks):
             succeeded(self.api.patch(CONFIGURATION, {"webhooks": webhooks}))
             self.cluster.sync_webhooks()
-        write([original[0] | fields, *original[1:]])
+        write([*original[:index], original[index] | fields, *original[index + 1:]])
         yield
         write(original)
 
@@ -283,6 +283,32 @@ def test_policies_that_are_not_in_force(site):
     misplaced["metadata"]["namespace"] = "team-a"
     with site.having(misplaced, project_policy("idle", projects=["none"])):
         assert "team-a/misplaced" in site.fault() and "ProjectPolicy/idle covers no AppProject" in site.doctor()
+
+
+def test_a_lookup_that_the_chart_does_not_grant(site):
+    policy = project_policy("looker", projects=["team-a"], lookups=[{"name": "all", "group": "", "kind": "Service"}],
+                            require=[{"group": "", "kind": "Endpoints", "validation": [{"jq": "$lookups.all != []"}]}])
+    with site.having(policy):
+        eventually(lambda: "LookupFailed" in str(site.api.get(policy).get("status")), "the status")
+        fault = site.fault()
+    assert "ProjectPolicy/looker" in fault and "the lookup all" in fault and "value lookups" in fault
+
+
+def test_applications_rules_that_the_configuration_does_not_enforce(site):
+    original = site.api.get(CONFIGURATION)["webhooks"][1]
+    with site.having(project_policy("fenced", projects=["team-a"], applications=[{"jq": ".spec.project == $project"}])):
+        output = site.doctor()
+        assert "faults: 0, warnings: 1" in output and "webhook.applicationFailurePolicy" in output
+        for fields, cause in [
+                ({"rules": original["rules"][:1]}, "do not send"),
+                ({"objectSelector": {"matchLabels": {"a": "b"}}}, "objectSelector"),
+                ({"matchConditions": [{"name": "not-application-status", "expression": "true"}]}, "match condition")]:
+            with site.gate_webhook(1, **fields):
+                fault = site.fault()
+            assert "ProjectPolicy/fenced are not enforced" in fault and cause in fault
+        site.release.install({}, "--reuse-values", "--force-conflicts", "--set", "webhook.applicationFailurePolicy=Fail")
+        assert site.doctor().endswith("faults: 0, warnings: 0\n")
+        site.release.install({}, "--reuse-values", "--set", "webhook.applicationFailurePolicy=Ignore")
 
 
 def test_a_configuration_that_leaves_out_writes(site):
