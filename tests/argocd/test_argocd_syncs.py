@@ -142,15 +142,6 @@ def run_action(app, obj, action):
     return app.request("POST", "/resource/actions/v2", {**app.wait_for_node(obj), "action": action})
 
 
-def patch_resource(app, obj, patch):
-    query = urlencode({**app.wait_for_node(obj), "patchType": "application/merge-patch+json"})
-    return app.request("POST", f"/resource?{query}", json.dumps(json.dumps(patch)).encode())
-
-
-def delete_resource(app, obj):
-    return app.request("DELETE", "/resource?" + urlencode({**app.wait_for_node(obj), "force": "true"}))
-
-
 def test_actions_reach_an_applications_objects_and_their_children(cluster, deploy, ordinary):
     web = workload("Deployment", "web", "team-a")
     nightly = ref("batch/v1", "CronJob", "nightly", "team-a", spec={
@@ -161,8 +152,8 @@ def test_actions_reach_an_applications_objects_and_their_children(cluster, deplo
 
     succeeded(run_action(app, web, "restart"))
     succeeded(run_action(app, nightly, "create-job"))
-    succeeded(patch_resource(app, web, {"spec": {"replicas": 3}}))
-    succeeded(delete_resource(app, pod))
+    succeeded(app.patch_resource(web, {"spec": {"replicas": 3}}))
+    succeeded(app.delete_resource(pod))
     spec = cluster.api.get(web)["spec"]
     assert spec["replicas"] == 3 and "kubectl.kubernetes.io/restartedAt" in spec["template"]["metadata"]["annotations"]
     assert cluster.api.list(ref("batch/v1", "Job", namespace="team-a")) and not cluster.api.get(pod)
@@ -259,8 +250,8 @@ def test_listing_anothers_object_gives_no_working_delete_button(cluster, deploy,
     before = versions(cluster)
     installed, secret, _ = coveted()
     app = deploy("thief", "team-a", [installed, secret])
-    assert CRD_RULE in delete_resource(app, installed).text
-    assert "team-b" in delete_resource(app, secret).text
+    assert CRD_RULE in app.delete_resource(installed).text
+    assert "team-b" in app.delete_resource(secret).text
     assert versions(cluster) == before
 
 

@@ -1,6 +1,8 @@
 """Three projects in one Argo CD, and the means to deploy for them."""
 
+import json
 from typing import Any
+from urllib.parse import urlencode
 
 from harness.api import ref, succeeded
 from harness.argocd import IN_CLUSTER, ArgoCD, app_project, application
@@ -163,6 +165,13 @@ class App:
         eventually(in_tree, f"{name} in the tree of {self.name}", 180)
         return {"group": group, "version": version, "kind": obj["kind"], "resourceName": name,
                 "namespace": obj["metadata"].get("namespace", "")}
+
+    def patch_resource(self, obj: dict, patch: dict):
+        query = urlencode({**self.wait_for_node(obj), "patchType": "application/merge-patch+json"})
+        return self.request("POST", f"/resource?{query}", json.dumps(json.dumps(patch)).encode())
+
+    def delete_resource(self, obj: dict):
+        return self.request("DELETE", "/resource?" + urlencode({**self.wait_for_node(obj), "force": "true"}))
 
     def forget(self) -> None:
         """Removes the Application, and leaves what it deployed."""

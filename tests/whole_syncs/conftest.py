@@ -16,7 +16,8 @@ NO_DELAYS = {"ARGOCD_SYNC_WAVE_DELAY": "0", "ARGOCD_APPLICATION_CONTROLLER_SELF_
 # Argo CD's own check fails a sync that looks at a new CRD in the instant before it is established. And no controller
 # runs that would make the others healthy.
 SETTINGS = {f"resource.customizations.health.{kind}": 'return {status = "Healthy"}'
-            for kind in ("apiextensions.k8s.io_CustomResourceDefinition", "apps_Deployment", "Service")}
+            for kind in ("apiextensions.k8s.io_CustomResourceDefinition", "apps_Deployment", "Service",
+                         "networking.k8s.io_Ingress", "policy_PodDisruptionBudget")}
 
 
 @pytest.fixture(scope="package")

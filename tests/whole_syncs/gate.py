@@ -47,6 +47,15 @@ class Gate:
             self.replicas.append(self.release.start())
         return self
 
+    def create(self, *objects: dict) -> None:
+        """Makes AppProjects and ProjectPolicies, and waits until every replica has them."""
+        api = self.release.cluster.api
+        api.apply(*objects)
+        for obj in {each["kind"]: each for each in objects}.values():
+            stored = len(api.list(obj))
+            eventually(lambda: all(replica.metric("projectgate_policies", kind=obj["kind"], state="ok") == stored
+                                   for replica in self.replicas), f"each {obj['kind']} to load")
+
     def metric(self, name: str, /, **labels: str) -> float:
         return sum(replica.metric(f"projectgate_{name}", **labels) for replica in self.replicas)
 
