@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <set>
 
 #include "base/text.h"
@@ -105,21 +104,12 @@ Objections project_objections(const Request& request, const Snapshot& snapshot) 
   return objections;
 }
 
-// A policy for a project that is yet to come is usual, so only a selector or an exclusion is suspect.
-void warn_of_empty_choice(const Policy& policy, const ProjectIndex& index, Objections& objections) {
-  const auto any_project = [&](const ProjectChoice& choice) {
-    return std::ranges::any_of(
-        index.projects(), [&](const auto& named) { return covers(choice, named.first, &named.second.project.labels); });
-  };
-  const ProjectChoice& choice = policy.projects;
-  if ((!choice.selector && choice.excluded.empty()) || any_project(choice)) return;
-  const bool is_by_selector =
-      choice.selector && any_project({.included = choice.included, .excluded = choice.excluded});
-  objections.warnings.emplace_back(
-      is_by_selector ? "spec.projectSelector: it leaves no AppProject, so the policy has no effect; correct it, or "
-                       "label the projects"
-                     : "spec.projects: it leaves no AppProject, so the policy has no effect; correct its names and "
-                       "exclusions");
+std::vector<std::string> projects_covered_by(const Policy& policy, const ProjectIndex& index) {
+  std::vector<std::string> names;
+  for (const auto& [name, governed] : index.projects()) {
+    if (covers(policy, governed.project)) names.push_back(name);
+  }
+  return names;
 }
 
 Objections policy_objections(const Request& request, const Snapshot& snapshot,
@@ -136,8 +126,10 @@ Objections policy_objections(const Request& request, const Snapshot& snapshot,
     objections.refusals = std::move(to_lookups.refusals);
     append(objections.warnings, to_lookups.warnings);
   }
-  warn_of_empty_choice(policy, *snapshot.projects, objections);
-  add_lint_warnings(lint::lint_policy(policy, surroundings_of(snapshot.options)), objections);
+  const std::vector<std::string> covered = projects_covered_by(policy, *snapshot.projects);
+  lint::Surroundings surroundings = surroundings_of(snapshot.options);
+  surroundings.projects = covered;
+  add_lint_warnings(lint::lint_policy(policy, surroundings), objections);
   return objections;
 }
 

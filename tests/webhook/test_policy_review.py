@@ -124,7 +124,7 @@ def test_a_lookup_in_an_api_that_does_not_answer_gets_a_warning(api):
 
 @pytest.mark.parametrize("choice, field", [
     ({"projects": ["broken-*", "!broken-*"]}, "spec.projects"),
-    ({"projects": ["nonesuch"], "projectSelector": {}}, "spec.projects"),
+    ({"projects": ["gol*", "!gold"]}, "spec.projects"),
     ({"projectSelector": {"matchLabels": {"tier": "glod"}}}, "spec.projectSelector"),
     ({"projectSelector": {"matchLabels": {"tier": "gold"}}}, ""),
     ({"projects": ["!stock"]}, ""),
@@ -136,7 +136,7 @@ def test_a_selector_or_an_exclusion_that_leaves_no_project_gets_a_warning(api, c
     def fields():
         answer = api.create(project_policy("choosy", **choice), dryRun="All")
         assert answer.ok
-        return re.findall(r"([\w.]+): it leaves no AppProject", str(answer.warnings))
+        return re.findall(r"(spec\.\w+): [\w ]+ no AppProject", str(answer.warnings))
     eventually(lambda: fields() == ([field] if field else []))
 
 
