@@ -3,7 +3,7 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 export PROJECTGATE_TOOLS ?= $(HOME)/.cache/projectgate/tools
 
-.PHONY: build install quick quick-all
+.PHONY: build install quick
 .DEFAULT_GOAL := build
 
 # An optimised build/projectgate.
@@ -21,9 +21,5 @@ quick:
 	@test -f build/quick/build.ninja || cmake -S . -B build/quick -G Ninja --log-level=WARNING \
 	  -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Quick -DPROJECTGATE_WERROR=ON
 	@cmake --build build/quick -j $(JOBS) --target $(or $(TARGETS),projectgate unit_tests)
-
-# The same build, with bench/ and fuzz/. Each source file is compiled alone, so a missing include is an error.
-quick-all:
-	@$(MAKE) --no-print-directory quick TARGETS="projectgate unit_tests bench_floor bench_load fuzz_objects"
 
 include make/*.mk

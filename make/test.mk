@@ -1,4 +1,4 @@
-.PHONY: test test-tools test-asan test-tsan lint format
+.PHONY: test test-tools test-asan test-tsan lint check-includes format
 
 PYTEST = scripts/pytest.sh -q -p no:cacheprovider $(PYTEST_FLAGS)
 
@@ -38,6 +38,12 @@ test-tsan: build-tsan test-tools
 lint:
 	@scripts/install-packages.sh build clang
 	@scripts/lint.sh
+
+check-includes:
+	@scripts/install-packages.sh build clang test
+	@cmake -S . -B build/includes -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Quick \
+	  -DPROJECTGATE_WERROR=ON
+	@scripts/check_includes.py build/includes $(JOBS)
 
 format:
 	@git ls-files '*.cpp' '*.h' | xargs clang-format -i
