@@ -9,17 +9,13 @@
 #include "live/cluster_snapshot.h"
 #include "live/index_log.h"
 #include "secrets/application_references.h"
+#include "webhook/lookup_review.h"
 
 namespace projectgate::webhook {
 namespace {
 
 // The API server cuts all warnings short once they pass 4 KiB together.
 constexpr std::size_t most_policy_warnings = 20;
-
-struct Objections {
-  std::vector<std::string> refusals;
-  std::vector<std::string> warnings;
-};
 
 bool is_of(const Request& request, const kube::Resource& resource) {
   return request.key().is(resource.group, resource.kind);
@@ -86,8 +82,7 @@ void add_lint_warnings(const std::vector<lint::Diagnostic>& problems, Objections
   }
 }
 
-Objections project_objections(const Request& request, const Snapshot& snapshot,
-                              const std::shared_ptr<RuleEngine>& engine) {
+Objections project_objections(const Request& request, const Snapshot& snapshot) {
   if (request.namespace_name != snapshot.options.argocd_namespace) return {};  // another Argo CD's
   const Project project = project_in(request.object);
   const bool strips_rules =
@@ -98,7 +93,7 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
                      "them: edit the manifest instead, or remove the annotation to do without them",
                      inline_rules_annotation)}};
   }
-  Objections objections = compile_objections(request, engine);
+  Objections objections = compile_objections(request, snapshot.projects->shared_engine());
   if (strips_rules) objections.warnings.emplace_back("this update drops the project's inline rules");
   append(objections.warnings, live::impersonation_warnings(project, snapshot.options));
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
@@ -109,14 +104,32 @@ Objections project_objections(const Request& request, const Snapshot& snapshot,
   return objections;
 }
 
+std::vector<std::string> projects_covered_by(const Policy& policy, const ProjectIndex& index) {
+  std::vector<std::string> names;
+  for (const auto& [name, governed] : index.projects()) {
+    if (covers(policy, governed.project)) names.push_back(name);
+  }
+  return names;
+}
+
 Objections policy_objections(const Request& request, const Snapshot& snapshot,
-                             const std::shared_ptr<RuleEngine>& engine) {
+                             const std::optional<kube::Client>& cluster) {
   const std::string& home = snapshot.options.argocd_namespace;
   if (request.namespace_name != home) {
     return {.warnings = {fmt::format("a ProjectPolicy has no effect outside Argo CD's namespace, {}", home)}};
   }
-  Objections objections = compile_objections(request, engine);
-  add_lint_warnings(lint::lint_policy(policy_in(request.object), surroundings_of(snapshot.options)), objections);
+  Objections objections = compile_objections(request, snapshot.projects->shared_engine());
+  const Policy policy = policy_in(request.object);
+  if (cluster && objections.refusals.empty()) {
+    const Policy before = request.old_object.is_null() ? Policy() : policy_in(request.old_object);
+    Objections to_lookups = lookup_objections(policy, before.lookups, *cluster);
+    objections.refusals = std::move(to_lookups.refusals);
+    append(objections.warnings, to_lookups.warnings);
+  }
+  const std::vector<std::string> covered = projects_covered_by(policy, *snapshot.projects);
+  lint::Surroundings surroundings = surroundings_of(snapshot.options);
+  surroundings.projects = covered;
+  add_lint_warnings(lint::lint_policy(policy, surroundings), objections);
   return objections;
 }
 
@@ -160,17 +173,17 @@ Answer answer_with(Objections objections, bool warn_only) {
 
 }  // namespace
 
-Answer review_policy(const Request& request, const Snapshot& snapshot, const std::shared_ptr<RuleEngine>& engine) {
+Answer review_policy(const Request& request, const Snapshot& snapshot, const std::optional<kube::Client>& cluster) {
   const bool writes = request.operation == Operation::create || request.operation == Operation::update;
   const bool is_going = !request.old_object["metadata"]["deletionTimestamp"].is_null();
   if (!writes || !request.subresource.empty() || is_going || is_bookkeeping(request)) return {};
 
   if (is_of(request, kube::resources::project_policies)) {
     // Even a first roll-out gains nothing from a policy that cannot work.
-    return answer_with(policy_objections(request, snapshot, engine), false);
+    return answer_with(policy_objections(request, snapshot, cluster), false);
   }
   if (is_of(request, kube::resources::app_projects)) {
-    return answer_with(project_objections(request, snapshot, engine), snapshot.options.warn_only);
+    return answer_with(project_objections(request, snapshot), snapshot.options.warn_only);
   }
   if (is_of(request, kube::resources::applications)) {
     return answer_with(application_objections(request, snapshot), snapshot.options.warn_only);
