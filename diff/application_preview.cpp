@@ -40,8 +40,9 @@ void mask_secret_data(const Rendering& live, SecretMask& mask) {
   }
 }
 
-bool is_same_application(const Json& live, const Json& proposed) {
-  return value_at(live, {"spec"}) == value_at(proposed, {"spec"}) && qualified_name(live) == qualified_name(proposed);
+bool renders_the_same(const Workspace& workspace, const Json& live, const Json& proposed) {
+  return workspace.change == nullptr && value_at(live, {"spec"}) == value_at(proposed, {"spec"}) &&
+         qualified_name(live) == qualified_name(proposed);
 }
 
 Json& source_at(Json& application, std::size_t index) {
@@ -90,7 +91,7 @@ class SidesRenderer {
     if (context_.render.shared) TRY(check_sources(context_, live));
     start_reach(live);
     auto rendering = render_with(live, Access::update, nullptr);
-    if (rendering || is_same_application(live, proposed)) return rendering;
+    if (rendering || renders_the_same(workspace_, live, proposed)) return rendering;
     // A reader is held to what the live side fetches, runs and keeps secret. An older revision tells that well enough
     // only if the reader sets no values, with which a chart can be made to print a newer Secret.
     if (access_ != Access::update && !differs_only_in_revisions(live, proposed)) return rendering;
@@ -106,7 +107,9 @@ class SidesRenderer {
     }
     if (access_ != Access::update) return rendering;
     TRY(workspace_.time_left());
-    warnings_.push_back("the live side does not render, so every object shows as new: " + cause);
+    warnings_.push_back(fmt::format("the live side does not render, so {}: {}",
+                                    proposed.is_null() ? "its objects do not show" : "every object shows as new",
+                                    cause));
     return Rendering();
   }
 
@@ -245,7 +248,7 @@ kube::ApiResult<ApplicationPreview> preview_application(const Context& context, 
 
   SidesRenderer renderer(context, workspace, access, report.warnings);
   const Rendering before = TRY(of_side("live", live, renderer.render_live(live, next)));
-  const bool same = workspace.change == nullptr && is_same_application(live, next);
+  const bool same = renders_the_same(workspace, live, next);
   const Rendering after = same ? before : TRY(of_side("proposed", next, renderer.render_proposed(next, before)));
   append(report.warnings, after.unnamed);
   if (!after.unnamed.empty()) report.allows_unchanged = false;

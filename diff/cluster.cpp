@@ -68,14 +68,19 @@ Result<void> learn_clusters(const kube::Client& client, Context& context) {
 
 // Of all namespaces or, if that is forbidden, of Argo CD's.
 kube::ApiResult<void> list_widely(const kube::Client& client, const kube::Resource& resource, const std::string& home,
-                                  LiveObjects& live) {
+                                  LiveFleet& live) {
   const bool is_set = resource.kind == "ApplicationSet";
   const auto add = [&](const JsonView& item) -> Result<void> {
     if (!is_set) live.index->put(read_application(item));
     Json object = kube::typed_object(resource, item);
     object["metadata"].erase("managedFields");
     if (object.contains("status") && object["status"].is_object()) {
-      for (const char* bulky : {"history", "operationState"}) object["status"].erase(bulky);
+      Json& status = object["status"];
+      status.erase("operationState");
+      // The last sync stands for a live side that does not render.
+      if (const auto history = items_at(status, {"history"}); !history.empty()) {
+        status["history"] = Json::array({history.back()});
+      }
     }
     // Argo CD can do nothing with one whose project is no name.
     if (auto complete = (is_set ? complete_application_set : complete_application)(object, home)) {
@@ -94,8 +99,8 @@ kube::ApiResult<void> list_widely(const kube::Client& client, const kube::Resour
   return {};
 }
 
-Result<LiveObjects> list_live(const kube::Client& client, const std::string& argocd_namespace) {
-  LiveObjects live = {.index = ApplicationIndex()};
+Result<LiveFleet> list_live(const kube::Client& client, const std::string& argocd_namespace) {
+  LiveFleet live = {.index = ApplicationIndex()};
   TRY(list_widely(client, kube::resources::applications, argocd_namespace, live));
   const auto sets =
       list_widely(client, {"argoproj.io", "v1alpha1", "applicationsets", "ApplicationSet"}, argocd_namespace, live);

@@ -20,7 +20,7 @@ namespace projectgate::diff {
 using Permissions = std::function<Result<bool>(std::string_view verb, const Application& application)>;
 
 // Every live Application and ApplicationSet, completed.
-struct LiveObjects {
+struct LiveFleet {
   std::vector<Json> objects = {};
   std::optional<ApplicationIndex> index = {};  // of a cluster
   std::vector<std::string> warnings = {};
@@ -35,7 +35,7 @@ struct Context {
   bool full = false;            // the operator's switch
   // The live Application, or null.
   std::function<Result<Json>(const std::string& namespace_name, const std::string& name)> find_live;
-  std::function<Result<LiveObjects>()> list_live = {};
+  std::function<Result<LiveFleet>()> list_live = {};
   // Set if `find_live` reads a cluster. Without one, a child that it lacks is as its live parent renders it.
   std::optional<kube::Client> cluster;
   std::optional<kube::Client> secret_reader;  // for plugins' references

@@ -22,6 +22,7 @@ struct Visit {
   Json live;
   Json proposed;
   std::vector<std::string> lineage;  // from the root down to itself
+  bool is_edited = false;            // in its parent's manifests, whatever the live one is
 };
 
 // Whether Argo CD's last look at an Application found no Application in it.
@@ -62,6 +63,9 @@ class TreeWalk {
         if (depth_ > 0) TRY(follow_sets(visit, std::move(result->sets)));
       } else if (visit.lineage.size() > 1 && (result.error().status == 403 || is_unchanged(visit))) {
         warn(fmt::format("{} was not followed: {}", visit.lineage.back(), describe(result.error())));
+        if (result.error().status == 403 && visit.is_edited) {
+          warn(fmt::format("the change to {} {}", visit.lineage.back(), ignored_for_access));
+        }
       } else {
         return tl::make_unexpected(result.error());
       }
@@ -112,6 +116,8 @@ class TreeWalk {
     const Application app = summary_of(child.proposed ? *child.proposed : *child.live);
     Visit visit = {TRY(find_complete(context_, app.namespace_name, app.name)),
                    child.proposed ? *child.proposed : Json(), std::move(lineage)};
+    visit.is_edited =
+        !child.live || !child.proposed || value_at(*child.live, {"spec"}) != value_at(*child.proposed, {"spec"});
     if (visit.live.is_null() && child.live && !context_.cluster) visit.live = *child.live;
     // Access is asked first, or the silence would confirm a guess at a foreign Application's spec.
     const bool has_nothing_to_show =

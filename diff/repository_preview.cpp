@@ -18,7 +18,7 @@ struct Fleet {
 };
 
 Result<Fleet> list_fleet(const Context& context) {
-  LiveObjects listed = TRY(context.list_live());
+  LiveFleet listed = TRY(context.list_live());
   Fleet fleet = {.context = context, .warnings = std::move(listed.warnings)};
   if (context.snapshot && listed.index) {
     const auto snapshot = std::make_shared<Snapshot>(*context.snapshot);

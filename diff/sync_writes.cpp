@@ -171,7 +171,14 @@ class SyncPlanner {
     const OldObject old = object.is_generated ? OldObject() : old_.at(placed);
     synced.origin = old.origin;
     Json manifest = TRY(parse_json(object.manifest));
-    if (!why_never_applied(TRY(JsonView::from(manifest))).empty()) return {};
+    if (!why_never_applied(TRY(JsonView::from(manifest))).empty()) {
+      // An object that gains `Skip` is neither written nor pruned, so rules go on seeing it.
+      if (object.hook.is_skipped && !is_deletion_ && old.origin != OldObjectOrigin::skipped) {
+        synced.lasting = old.object;
+        synced_.push_back(std::move(synced));
+      }
+      return {};
+    }
     // This also refuses what is no Kubernetes object.
     const Request creation = TRY(written(Operation::create, synced.identity, manifest));
 

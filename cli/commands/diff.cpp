@@ -76,8 +76,8 @@ Result<void> use_own_cluster(const DiffFlags& flags, diff::Context& context) {
   return diff::use_cluster(*client, context);
 }
 
-Result<diff::LiveObjects> live_sets_among(std::span<const Document> documents, const std::string& argocd_namespace) {
-  diff::LiveObjects live;
+Result<diff::LiveFleet> live_sets_among(std::span<const Document> documents, const std::string& argocd_namespace) {
+  diff::LiveFleet live;
   std::set<std::string> names;
   for (const Document& document : documents) {
     if (!diff::is_application_set(document.value())) continue;
@@ -94,7 +94,7 @@ Result<void> use_live_files(const DiffFlags& flags, diff::Context& context, diff
   const auto documents = TRY(read_documents(std::span(&flags.live_path, 1)));
   context.render.kustomize.learn(documents, context.argocd_namespace);
   const auto applications = TRY(diff::applications_among(documents, context.argocd_namespace));
-  diff::LiveObjects live = TRY(live_sets_among(documents, context.argocd_namespace));
+  diff::LiveFleet live = TRY(live_sets_among(documents, context.argocd_namespace));
   context.generators.live = diff::generator_documents(documents, context.argocd_namespace);
   const bool is_set = diff::is_application_set(proposal.application);
   if (applications.empty() && live.objects.empty() && !documents.empty() && !is_set) {

@@ -76,9 +76,34 @@ bool takes_values(std::string_view kind) {
   return kind == "git" || kind == "clusters";
 }
 
+// The fields that choose what a git or cluster generator finds.
+std::string search_of(const std::string& kind, const Json& generator) {
+  Json search = {{"kind", kind}};
+  for (const char* key : {"repoURL", "revision", "files", "directories", "selector"}) {
+    search[key] = value_at(generator, {key});
+  }
+  return to_text(search);
+}
+
+// What such a search finds would reach the caller through the Applications' values.
+Result<void> check_finds_nothing(const Result<ParameterSets>& found) {
+  if (found && found->empty()) return {};
+  return fail(
+      "the change points this generator at what the live ApplicationSet does not read; that needs update access");
+}
+
 }  // namespace
 
+// A matrix fills its second generator from files, which whoever chooses the revision may have written.
+bool Generators::is_new_search(const std::string& kind, const Json& generator) {
+  const std::string search = search_of(kind, generator);
+  return !written_searches_.contains(search) && !reach_.admits_search(search);
+}
+
 Result<ParameterSets> Generators::run(const Json& entry, const std::string& path) {
+  Json written = entry;
+  for_each_generator(written,
+                     [&](const std::string& kind, Json& each) { written_searches_.insert(search_of(kind, each)); });
   return std::move(TRY(run_entries(Variants(1, entry), path)).front());
 }
 
@@ -154,9 +179,16 @@ Result<ParameterSets> Generators::run_git(const Json& generator, Tally& tally) {
   // A repository that the caller chose must not be fetched with the project's credentials.
   Reach anonymous(workspace_.options(), reach_.project(), {});
   anonymous.freeze();
-  const Json source = {{"repoURL", url}, {"targetRevision", revision}};
-  const Checkout checkout = TRY(check_out(workspace_, reach_.is_new(url) ? anonymous : reach_, source));
-  return git_parameters(generator, checkout, TRY(git_settings()), templates_.is_go(), tally);
+  const auto find_at = [&](const std::string& at, Tally& counted) -> Result<ParameterSets> {
+    const Json source = {{"repoURL", url}, {"targetRevision", at}};
+    const Checkout checkout = TRY(check_out(workspace_, reach_.is_new(url) ? anonymous : reach_, source));
+    return git_parameters(generator, checkout, TRY(git_settings()), templates_.is_go(), counted);
+  };
+  // A new search may still find what the change itself adds.
+  if (Tally apart; is_new_search("git", generator) && !reach_.is_new(url)) {
+    TRY(check_finds_nothing(find_at(text_at(generator, {"revision"}), apart)));
+  }
+  return find_at(revision, tally);
 }
 
 Result<ParameterSets> Generators::run_clusters(const Json& generator, Tally& tally) {
@@ -164,7 +196,9 @@ Result<ParameterSets> Generators::run_clusters(const Json& generator, Tally& tal
   if (clusters_->empty() && !context_.cluster) {
     warnings_.insert("--live holds no cluster Secret, so the cluster generator knows only in-cluster");
   }
-  return cluster_parameters(generator, *clusters_, templates_.is_go(), tally);
+  auto found = cluster_parameters(generator, *clusters_, templates_.is_go(), tally);
+  if (is_new_search("clusters", generator)) TRY(check_finds_nothing(found));
+  return found;
 }
 
 Result<void> Generators::add_values(const Variants& generators, SetsByVariant& made, const std::string& path) {

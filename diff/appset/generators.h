@@ -44,6 +44,7 @@ class Generators {
                                         const std::string& path);
   Result<void> add_values(const Variants& generators, SetsByVariant& made, const std::string& path);
   Result<GitGeneratorSettings> git_settings();
+  bool is_new_search(const std::string& kind, const Json& generator);
 
   const Context& context_;
   Workspace& workspace_;
@@ -54,6 +55,7 @@ class Generators {
   std::optional<std::vector<RegisteredCluster>> clusters_;
   std::optional<GitGeneratorSettings> git_settings_;
   std::set<std::pair<std::string, std::string>> revisions_read_;
+  std::set<std::string> written_searches_;
 };
 
 }  // namespace projectgate::diff

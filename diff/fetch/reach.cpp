@@ -29,6 +29,11 @@ Result<void> Reach::admit(const std::string& url) {
       json_quoted(split_user_info(url).url), project_);
 }
 
+bool Reach::admits_search(const std::string& search) {
+  if (!frozen_) searches_.insert(search);
+  return searches_.contains(search);
+}
+
 Repository Reach::repository(const std::string& url) const {
   const bool may_use = !options_.shared || (check_url(url) && lists_repository(source_repos_, url));
   return may_use ? options_.known.find(url, project_) : split_user_info(url);

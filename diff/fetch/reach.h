@@ -23,6 +23,9 @@ class Reach {
   bool is_new(const std::string& url) const { return new_.contains(url); }
   bool has_new() const { return !new_.empty(); }
 
+  // For a generator that its parameters point somewhere. Until freeze() it notes `search`; then, whether it did.
+  bool admits_search(const std::string& search);
+
   // Has credentials only if the project may use the repository.
   Repository repository(const std::string& url) const;
   const std::string& project() const { return project_; }
@@ -36,6 +39,7 @@ class Reach {
   std::vector<std::string> source_repos_;
   std::set<std::string> admitted_;
   std::set<std::string> new_;
+  std::set<std::string> searches_;
   bool frozen_ = false;
 };
 

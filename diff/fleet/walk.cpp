@@ -193,8 +193,10 @@ class FleetWalk {
         }
       }
       const auto parent = nodes_.find(node.parent);
+      // A visit asks nothing about an Application that does not read the repository.
       if (!outcome.is_hidden && parent != nodes_.end() && parent->second.outcome->is_hidden &&
-          !parent->second.outcome->children_error.empty()) {
+          !parent->second.outcome->children_error.empty() &&
+          TRY(caller_may(job_.context, "get", node.member.either()))) {
         if (!report) report = report_on(node.member.either());
         report->error = parent->second.outcome->children_error;
       }

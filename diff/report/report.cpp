@@ -74,6 +74,20 @@ void mask_texts(const SecretMask& mask, ApplicationReport& report) {
   for (auto& finding : report.itself.findings) finding.message = mask.applied_to(finding.message);
 }
 
+void repeat_as_warnings(Json& report) {
+  for (Json& application : report["applications"]) {
+    Json& warnings = application["warnings"];
+    if (application.contains("error")) warnings.push_back("not previewed: " + text_at(application, {"error"}));
+    for (const Json& finding : items_at(application, {"findings"})) warnings.push_back(finding_line(finding));
+    for (const Json& object : items_at(report, {"unchanged"})) {
+      if (text_at(object, {"application"}) != text_at(application, {"name"})) continue;
+      for (const Json& finding : items_at(object, {"findings"})) {
+        warnings.push_back(fmt::format("{} is unchanged, but: {}", change_title(object), finding_line(finding)));
+      }
+    }
+  }
+}
+
 bool has_ignored_changes(const Json& report) {
   return std::ranges::any_of(warning_lines(report),
                              [](const std::string& line) { return line.ends_with(ignored_for_access); });
@@ -120,11 +134,13 @@ std::string summary_line(const Json& report) {
   if (const Json& hidden = value_at(report, {"hidden"}); hidden.is_number())
     line += fmt::format("; {} hidden", to_text(hidden));
   // An older service says nothing of the Application itself.
-  const auto is_denied = [](const Json& application) { return value_at(application, {"allowed"}) == false; };
+  const auto is_denied = [](const Json& judged) { return value_at(judged, {"allowed"}) == false; };
   if (std::ranges::any_of(items_at(report, {"applications"}), is_denied)) {
     line += "; an Application is denied";
-  } else if (!true_at(report, {"allowed"}) && counts["denied"] == 0) {
+  } else if (std::ranges::any_of(items_at(report, {"unchanged"}), is_denied)) {
     line += "; unchanged objects are denied";
+  } else if (!true_at(report, {"allowed"}) && counts["denied"] == 0) {
+    line += "; the sync will fail";
   }
   return line + application_counts(report);
 }

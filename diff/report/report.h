@@ -39,9 +39,12 @@ void mask_texts(const SecretMask& mask, ApplicationReport& report);
 // with a finding stays as it is.
 void hide_keys(Json& report, std::span<const std::string> keys);
 
+// For a client of version 0.1, which shows only changes and warnings: adds a warning for each error and other finding.
+void repeat_as_warnings(Json& report);
+
 // How a warning ends that tells of a change that the caller may not preview.
 constexpr std::string_view ignored_for_access = "needs update access, and was ignored";
-// Whether there is such a change, to an Application or to its .argocd-source.yaml.
+// Whether there is such a change, to an Application, to a child or to a .argocd-source.yaml.
 bool has_ignored_changes(const Json& report);
 
 // Whether an Application could not be previewed. `allowed` speaks only of the others.

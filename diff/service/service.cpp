@@ -30,6 +30,7 @@ Result<Json> call_service(const RemoteCall& call, Json body) {
   if (!call.token.empty() && !is_token_text(call.token))
     return fail("the token has a space or a control character in it");
   body["tokenKind"] = call.token_kind;
+  body["showsWholeReport"] = true;
   if (call.get_only) body["access"] = "get";
   https::HttpRequest request = {.method = "POST",
                                 .target = service_path,
@@ -41,6 +42,10 @@ Result<Json> call_service(const RemoteCall& call, Json body) {
   }
   if (!call.token.empty()) request.headers.emplace("Authorization", "Bearer " + call.token);
   const auto response = TRY(https::HttpClient(call.service).send(request));
+  // The client has checked the kind, so only a service that knows nothing else can say this.
+  if (response.status == 422 && response.body.starts_with("expected kind Application,")) {
+    return fail("{} previews only single Applications; upgrade it for --repo and ApplicationSets", call.service.url);
+  }
   if (response.status != 200) return fail("{} answered {}: {}", call.service.url, response.status, trim(response.body));
   auto report = parse_json(response.body);
   if (!report || !value_at(*report, {"changes"}).is_array()) return fail("{} is no diff service", call.service.url);
@@ -106,8 +111,10 @@ kube::ApiResult<Json> Service::run(const Caller& caller, const Json& body) {
     return preview_repository(*context,
                               {change, depth.is_null() ? default_depth : depth.get<int>(), !true_at(body, {"noSkip"})});
   }
-  return preview(
+  auto report = preview(
       *context, {value_at(body, {"application"}), text_at(body, {"liveName"}), depth.is_null() ? 0 : depth.get<int>()});
+  if (report && !true_at(body, {"showsWholeReport"})) repeat_as_warnings(*report);
+  return report;
 }
 
 https::Response Service::answer(const https::Request& request) {

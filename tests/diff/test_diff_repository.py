@@ -1,11 +1,15 @@
 """`diff --repo`, on files."""
 
 import json
+import ssl
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from harness.argocd import app_project
 from harness.binary import run_projectgate
+from harness.chart import project_policy
 from harness.programs import require_programs
 from previews import DEPLOYMENT, Preview, app, config_map, edited, write
 from previews.fleets import application_set, few_replicas, git_generator, propose, web_chart
@@ -129,6 +133,77 @@ def test_one_that_does_not_render_leaves_the_others(preview, repository):
     assert denied(result) == [("argocd/web", "Deployment", "web")]
 
 
+@pytest.mark.parametrize("path, good, broken", [
+    ("apps/web", {}, {"apps/web/values.yaml": "{broken"}),
+    ("code", {"code/main.jsonnet": "import '../lib/web.libsonnet'", "lib/web.libsonnet": json.dumps(DEPLOYMENT)},
+     {"lib/web.libsonnet": None})], ids=["Helm", "Jsonnet"])
+def test_the_repair_of_a_broken_base_is_previewed(preview, repository, path, good, broken):
+    synced = repository.commit(good)
+    repository.commit(broken)
+    nine = json.dumps(DEPLOYMENT).replace('"replicas": 1', '"replicas": 9')
+    propose(repository, {**NINE, "lib/web.libsonnet": nine})
+    web = app(repository.url, path)
+    unsynced = preview([web])
+    assert list(unsynced.changes) == ["add Deployment web"] and not unsynced.report["allowed"]
+    assert names(preview([web], "--access", "get")) == [("web", "error")]
+    web["status"] = {"history": [{"revision": synced, "source": web["spec"]["source"]}]}
+    read_only = preview([web], "--access", "get")
+    assert (read_only.lines("-"), denied(read_only)) == (["replicas: 1"], [("argocd/web", "Deployment", "web")])
+
+
+def test_rules_on_applications_judge_generated_ones_and_children(preview, repository):
+    url = repository.url
+    repository.commit({"root/a.yaml": config_map("b")})
+    propose(repository, {**web_chart("apps/bad-generated"), "root/child.yaml": app(url, "plain", "bad-child")})
+    rules = project_policy("names", projects=["team"], applications=[{"jq": '.metadata.name | startswith("bad") | not'}])
+    result = preview([app(url, "root", "root"), application_set("fleet", url, git_generator(url, "directories", "apps/*"))],
+                     "--fail-on", "denial", policies=[rules])
+    assert (result.code, {each["name"]: each["allowed"] for each in result.report["applications"]}) == (
+        1, {"argocd/bad-child": False, "argocd/bad-generated": False, "argocd/root": True})
+
+
+@pytest.mark.parametrize("keeps_objects", [False, True])
+def test_a_removed_application_is_judged_by_what_its_deletion_takes(preview, repository, keeps_objects):
+    url = repository.url
+    propose(repository, dict.fromkeys(web_chart("apps/api")))
+    fleet = application_set("fleet", url, git_generator(url, "directories", "apps/*"))
+    fleet["spec"]["syncPolicy"] = {"preserveResourcesOnDeletion": keeps_objects}
+    rules = project_policy("kept", projects=["team"], require=[
+        {"group": "apps", "kind": "Deployment", "operations": ["DELETE"], "validation": [{"jq": "false"}]}])
+    result = preview([fleet], "--fail-on", "denial", policies=[rules])
+    assert (names(result), result.code) == ([("api", "remove")], 0 if keeps_objects else 1)
+
+
+def test_fail_on_ignored_counts_an_application_that_the_caller_may_not_create(preview, diff, repository):
+    url = repository.url
+    root = app(url, "root", "root")
+    repository.commit({"root/a.yaml": config_map("b")})
+    propose(repository, {"root/child.yaml": app(url, "plain", "new")})
+    get = ("--access", "get", "--fail-on", "denial")
+    for more, code in [((), 0), (("--fail-on", "ignored"), 1)]:
+        assert preview([root], *get, *more).code == code
+        assert diff(root, edited(root, targetRevision="pr"), "--recursive", *get, *more).code == code
+    assert preview([root], "--fail-on", "ignored").code == 0
+
+
+def test_with_get_access_a_file_points_a_second_generator_only_at_what_the_change_adds(preview, repository):
+    url = repository.url
+    matrix = {"matrix": {"generators": [git_generator(url, "files", "inputs/*.yaml"),
+                                        git_generator(url, "files", "{{folder}}/settings.yaml")]}}
+    matrix["matrix"]["generators"][0]["git"]["pathParamPrefix"] = "input"
+    fleet = application_set("fleet", url, matrix, path="apps/web", generated="web")
+    fleet["spec"]["template"]["spec"]["source"]["helm"] = {"values": "replicas: {{count}}"}
+    repository.commit({"inputs/web.yaml": "folder: own", "own/settings.yaml": "count: 1",
+                       "private/settings.yaml": "count: 271828"})
+    propose(repository, {"inputs/web.yaml": "folder: private"})
+    assert preview([fleet]).lines("+") == ["replicas: 271828"]
+    prying = preview([fleet], "--access", "get")
+    assert prying.code == 2 and "needs update access" in prying.stdout and "271828" not in prying.output
+    for files in ({"own/settings.yaml": "count: 2"}, {"inputs/web.yaml": "folder: new", "new/settings.yaml": "count: 2"}):
+        propose(repository, files)
+        assert preview([fleet], "--access", "get").lines("+") == ["replicas: 2"]
+
+
 def test_a_skipped_application_is_judged_only_with_no_skip(preview, repository):
     repository.commit(NINE)
     propose(repository, {"README.md": "words"})
@@ -158,3 +233,22 @@ def test_what_cannot_be_meant_is_an_error(preview, repository):
     preview(live, revision="typo").assert_fails('--revision: "typo" is no branch')
     preview(live, "--base", "typo").assert_fails('--base: "typo" is no branch')
     preview(live, "--app", "web.yaml").assert_fails("--app does not go with --repo")
+
+
+class OldService(BaseHTTPRequestHandler):
+    """Answers as version 0.1 does to a request without an Application."""
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        text = b"expected kind Application, of apiVersion argoproj.io/v1alpha1\n"
+        self.wfile.write(b"HTTP/1.0 422 Unprocessable\r\nContent-Length: %d\r\n\r\n%s" % (len(text), text))
+
+
+def test_a_service_that_is_too_old_is_named_as_such(projectgate, certificate):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate.cert, certificate.key)
+    with HTTPServer(("127.0.0.1", 0), OldService) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        Preview(run_projectgate("diff", "--repo", "any", "--revision", "pr", "--server-ca", certificate.cert, "--server",
+                                f"https://127.0.0.1:{server.server_port}")).assert_fails("upgrade it for --repo")

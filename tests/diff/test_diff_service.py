@@ -462,7 +462,9 @@ def fleet(cluster, served):
                  "inputs/seen.yaml": {"name": "seen", "project": "team", "folder": "shared"},
                  "inputs/other.yaml": {"name": "unseen-generated", "project": "other", "folder": "shared"},
                  "private/a.yaml": config_map("private", key=OUTSIDE), "private/input.yaml": {"name": OUTSIDE}})
-    objects = [made.by_file, made.listed, app(url, "root", "root"), app(url, "shared", "unseen-touched", "other"),
+    elsewhere = application_set("elsewhere", url + "-unseen", git_generator(url, "files", "inputs/other.yaml"), "other",
+                                ".", "unseen-elsewhere")
+    objects = [made.by_file, made.listed, elsewhere, app(url, "root", "root"), app(url, "shared", "unseen-touched", "other"),
                app(url, "unseen", "unseen-skipped", "other"), app(url, "missing", "unseen-broken", "other"),
                app(url + "-unseen", ".", "unseen-elsewhere", "other")]
     cluster.api.apply(secret("fleet", "argocd", {"argocd.argoproj.io/secret-type": "repository"}, url=url,
@@ -522,3 +524,26 @@ def test_a_hidden_set_that_breaks_fails_its_applications_without_its_words(servi
     preview = service.diff_repository(fleet.url, "broken", "reader")
     assert preview.code == 2 and "cannot be expanded" in entries(preview)["seen"]["error"]
     assert not any(word in preview.output for word in ("unseen", "other.yaml", "by-file"))
+
+
+def test_a_reader_previews_the_repair_of_a_broken_base(service, cluster, served):
+    made = Repository(served.folder / "locked/repaired")
+    url = served.url + "/locked/repaired"
+    synced = made.commit({"a.yaml": config_map("a", key="old")})
+    made.commit({"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {broken"})
+    propose(made, {"a.yaml": config_map("a", key="new")})
+    live = app(url, ".", "repaired")
+    live["status"] = {"history": [{"id": 0, "deployedAt": "2025-01-01T00:00:00Z", "revision": synced,
+                                   "source": live["spec"]["source"]}]}
+    cluster.api.apply(secret("repaired", "argocd", {"argocd.argoproj.io/secret-type": "repository"}, url=url,
+                             username="robot", password=FileServer.PASSWORD), live)
+    assert service.diff_repository(url, "pr", "reader").lines("-") == ["key: old"]
+
+
+def test_an_old_client_is_told_of_a_denied_unchanged_object_in_a_warning(service, cluster, served):
+    live = app(served.git_url, "chart", "too-large", helm={"values": "size: 99"})
+    cluster.api.apply(live)
+    headers = {"Authorization": "Bearer " + service.tokens["reader", "argocd"]}
+    [warning] = fetch(service.url + "/diff", body={"application": live}, headers=headers).json["applications"][0]["warnings"]
+    assert warning.startswith("ConfigMap team/too-large is unchanged, but: denied")
+    assert service.diff(live, "reader").report["applications"][0]["warnings"] == []

@@ -45,6 +45,7 @@ def preview(diff, repository, tmp_path):
     pytest.param([], [LARGE, annotated(BUDGET, "hook", "PreSync")], [], False, id="it is a hook"),
     pytest.param([DEPLOYMENT, BUDGET], [LARGE], [BUDGET], False, id="it is removed"),
     pytest.param([LARGE, annotated(BUDGET, "sync-options", "Prune=false")], [LARGE], [BUDGET], True, id="it is not pruned"),
+    pytest.param([LARGE, BUDGET], [LARGE, annotated(BUDGET, "hook", "Skip")], [], True, id="it gains Skip, and stays"),
     pytest.param([LARGE], [LARGE, config_map("new")], [], False, id="an unchanged object failed before"),
 ])
 def test_lookups_see_the_cluster_as_the_change_leaves_it(preview, before, after, inventory, allowed):

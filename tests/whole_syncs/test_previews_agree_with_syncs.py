@@ -1,4 +1,4 @@
-"""`diff --fail-on denial` exits 1 exactly when the sync is then refused, or fails at a write."""
+"""`diff --fail-on denial`, with --app or --repo, exits 1 exactly when the sync is then refused, or fails at a write."""
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +12,7 @@ from harness.binary import admission_review, run_projectgate
 from harness.chart import project_policy
 from harness.tenancy import annotated, config_map, crd, required
 from harness.waiting import eventually
+from previews import edited
 from whole_syncs.gate import REFUSED
 
 RULE = "Previewed."
@@ -66,6 +67,7 @@ CASES = {
     "respected": PullRequest([GOOD], [BAD, OTHER], False, RESPECT, ignoring(jsonPointers=["/data/value"])),
     "respected-jq": PullRequest([BAD], [GOOD, OTHER], True, RESPECT, ignoring(jqPathExpressions=[".data.value"])),
     "skipped": PullRequest([GOOD], [annotated(BAD, hook="Skip"), OTHER], False),
+    "skipped-not-pruned": PullRequest([PROTECTED], [annotated(PROTECTED, hook="Skip"), OTHER], False),
     "unskipped": PullRequest([annotated(BAD, hook="Skip"), OTHER], [BAD, OTHER], True, project=PROJECTS[1]),
     "excluded": PullRequest([GOOD], [GOOD, ref("coordination.k8s.io/v1", "Lease", "a")], False),
     "secret": PullRequest([GOOD], [GOOD, ref("v1", "Secret", "a", stringData={"password": "bad"})], True),
@@ -100,14 +102,17 @@ def test_a_preview_fails_exactly_when_the_sync_does(gate, cluster, deploy, tmp_p
 
     def outcome(name):
         case, app = CASES[name], apps[name]
-        proposed = copy.deepcopy(app.manifest)
-        proposed["spec"]["source"]["targetRevision"] = app.commit(case.after)
-        if case.automated is not None:
-            proposed["spec"]["syncPolicy"]["automated"] = case.automated
-        live = write(f"{name}.live.yaml", *([app.manifest] if case.before else []))
-        results = [run_projectgate("diff", "--app", write(f"{name}.yaml", proposed), "--fail-on", "denial", *flags,
-                                   env={"HOME": tmp_path, "XDG_CACHE_HOME": None})
-                   for flags in [("--kubeconfig", cluster.kubeconfig), ("--live", live, "-p", policy)][:2 - case.needs_cluster]]
+        base, revision = app.manifest["spec"]["source"]["targetRevision"], app.commit(case.after)
+        live = copy.deepcopy(app.manifest)
+        if case.automated is not None:  # only in files, or Argo CD would sync by itself
+            live["spec"]["syncPolicy"]["automated"] = case.automated
+        one = ("--app", write(f"{name}.yaml", edited(live, targetRevision=revision)))
+        whole = ("--repo", app.repository.url, "--base", base, "--revision", revision, *["--no-skip"] * (not case.before))
+        in_cluster = ("--kubeconfig", cluster.kubeconfig)
+        in_files = ("--live", write(f"{name}.live.yaml", *([live] if case.before else [])), "-p", policy)
+        runs = [one + in_cluster, whole + (in_cluster if case.automated is None else in_files), one + in_files]
+        results = [run_projectgate("diff", "--fail-on", "denial", *flags, env={"HOME": tmp_path, "XDG_CACHE_HOME": None})
+                   for flags in runs[:3 - case.needs_cluster]]
         assert all(each.returncode < 2 for each in results), [each.stderr for each in results]
         return {"previews": {each.returncode == 1 for each in results}, "sync": sync_fails(app, case)}
 
