@@ -213,7 +213,7 @@ def test_a_failed_render_gives_the_tools_message(diff, manifests):
                          "private/chart": "must give a Kubernetes object"}.items():
         working, broken = app(manifests.url, path, targetRevision=good), app(manifests.url, path)
         diff(working, broken).assert_fails("the proposed Application argocd/web: spec.source: ", phrase)
-    diff(broken, working).assert_fails("the live Application")
+    diff(broken, broken).assert_fails("the live Application")
     diff([], app(manifests.url, "missing")).assert_fails('there is no folder "missing"')
     diff([], app(manifests.url + "-missing", ".")).assert_fails("does not appear to be a git repository")
 

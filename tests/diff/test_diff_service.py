@@ -477,7 +477,7 @@ def entries(preview):
 
 
 def test_a_repository_s_preview_holds_no_trace_of_what_the_caller_may_not_see(service, fleet):
-    propose(fleet, {"shared/a.yaml": config_map("a", size="99"), "missing/a.yaml": "{unseen",
+    propose(fleet, {"shared/a.yaml": config_map("a", size="99"), "missing/a.json": "{unseen",
                     "inputs/more.yaml": {"name": "unseen-added", "project": "other", "folder": "shared"}})
     everything = service.diff_repository(fleet.url, "pr", "admin")
     assert everything.code == 2 and "error" in entries(everything)["unseen-broken"]

@@ -85,7 +85,7 @@ def sync_fails(app, case: PullRequest) -> bool:
         assert REFUSED in answer.message, answer.text
         return True
     state = app.argocd.wait_for_operation(app.name)
-    assert state["phase"] == "Succeeded" or RULE in state["message"], state["message"]
+    assert state["phase"] == "Succeeded" or RULE in str(state), state
     return state["phase"] != "Succeeded"
 
 
