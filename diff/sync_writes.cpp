@@ -49,17 +49,6 @@ bool deletes_its_objects(const Json& application) {
   });
 }
 
-// An apply that changes nothing leaves the managedFields as they are. Without them, it would pass for a change to
-// only those, which no rule judges.
-Result<void> keep_field_owners(Request& request) {
-  const JsonView owners = request.old_object["metadata"]["managedFields"];
-  if (request.operation != Operation::update || owners.is_null()) return {};
-  Json object = request.object.to_json();
-  object["metadata"]["managedFields"] = owners.to_json();
-  request.object = TRY(JsonView::from(object));
-  return {};
-}
-
 class SyncPlanner {
  public:
   SyncPlanner(const Context& context, const Side& live, const Side& proposed, RequestBuilder requests,
@@ -211,7 +200,7 @@ class SyncPlanner {
       if (context_.as_written) request = TRY(written(request.operation, synced.identity, manifest));
       request.actor = requests_.actor;
     }
-    return synced.writes.empty() ? Result<void>() : keep_field_owners(synced.writes.back());
+    return {};
   }
 
   // The plan compares every field, but Argo CD takes an object for synced if only ignored ones differ.

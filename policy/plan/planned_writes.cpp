@@ -6,6 +6,7 @@
 
 #include "base/ranges.h"
 #include "policy/apply/last_applied.h"
+#include "policy/evaluation/harmless_update.h"
 #include "policy/plan/sync_step.h"
 
 namespace projectgate {
@@ -45,6 +46,16 @@ void hide_content(const JsonView& object, Unknowns& unknowns) {
   for (const auto& [key, value] : object.members()) {
     if (key != "apiVersion" && key != "kind" && key != "metadata") unknowns.hidden.push_back({std::string(key)});
   }
+}
+
+// An apply that changes nothing leaves the managedFields as they are. Without them, it would pass for a change to
+// only those, which no rule judges.
+void keep_field_owners(Request& request) {
+  const JsonView owners = request.old_object["metadata"]["managedFields"];
+  if (owners.is_null() || !is_harmless_update(request)) return;
+  Json object = request.object.to_json();
+  object["metadata"]["managedFields"] = owners.to_json();
+  request.object = JsonView::from(object).value_or(request.object);
 }
 
 // Argo CD appends the revision, the phase and the time to a hook's prefix; the API server, five letters to any other.
@@ -97,6 +108,7 @@ class ObjectWrites {
           PlannedWrite{make_request(each.operation, std::move(each.object), std::move(each.old_object), {})});
       add_unknowns(write.request, write.unknowns);
     }
+    if (!writes.empty()) keep_field_owners(writes.back().request);
     if (operation_.has_option("ApplyOutOfSyncOnly=true") && !live.is_null() && !object_.hook.is_hook &&
         !object_.is_destination && !context_.live.is_rendered(key_) && !changes(manifest, live)) {
       writes.clear();
