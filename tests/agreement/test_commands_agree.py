@@ -114,7 +114,14 @@ def test_a_suite_gets_the_webhooks_verdicts(served, tmp_path, namespace):
 
 @in_each_namespace
 def test_diff_gives_the_webhooks_verdicts(served, tmp_path, namespace):
-    assert_agrees(ask_diff, served(namespace), served(namespace).syncs, tmp_path)
+    def is_what_a_sync_sends(write):
+        """It writes a role twice, and cannot change a Namespace's spec. tests/apply has those writes."""
+        kind = write.new and write.new["kind"]
+        return kind != "ClusterRole" and not (kind == "Namespace" and write.old)
+
+    batches = [(app, actor, [case for case in cases if is_what_a_sync_sends(case.write)])
+               for app, actor, cases in served(namespace).syncs]
+    assert_agrees(ask_diff, served(namespace), batches, tmp_path)
 
 
 @in_each_namespace

@@ -24,6 +24,7 @@ RULES = [required("", "ConfigMap", '.data.value != "bad"', RULE),
          required("", "Secret", '.data.password | @base64d != "bad"', RULE),
          required("", "Namespace", '.metadata.name | endswith("bad") | not', RULE),
          required("coordination.k8s.io", "Lease", "false", RULE),
+         required("rbac.authorization.k8s.io", "Role", "false", RULE) | {"operations": ["UPDATE"]},
          required("previewed.example.com", "Widget", ".size == 1", RULE)]
 POLICIES = [project_policy(PROJECTS[0], require=RULES, adoption="deny"),
             project_policy(PROJECTS[1], require=RULES, existingViolations="allow")]
@@ -71,6 +72,7 @@ CASES = {
     "skipped-not-pruned": PullRequest([PROTECTED], [annotated(PROTECTED, hook="Skip"), OTHER], False),
     "unskipped": PullRequest([annotated(BAD, hook="Skip"), OTHER], [BAD, OTHER], True, project=PROJECTS[1]),
     "excluded": PullRequest([GOOD], [GOOD, ref("coordination.k8s.io/v1", "Lease", "a")], False),
+    "role-written-twice": PullRequest([GOOD], [GOOD, ref("rbac.authorization.k8s.io/v1", "Role", "a", rules=[])], True),
     "secret": PullRequest([GOOD], [GOOD, ref("v1", "Secret", "a", stringData={"password": "bad"})], True),
     "existing": PullRequest([BAD], [annotated(BAD, note="new")], False, project=PROJECTS[1]),
     "never-applied": PullRequest(None, [BAD], True, project=PROJECTS[1], needs_cluster=True),
