@@ -117,10 +117,14 @@ struct Decision {
       if (!attribution.candidates.empty()) project.overlay = attribution.candidates.front().overlay;
     }
     verdict.application_projects = std::make_shared<const std::vector<Candidate>>(std::move(projects));
-    for (const Candidate& project : *verdict.application_projects) {
-      const EvaluationOptions options{.budget = budget_for(project.project, true), .of_application = true};
-      add_evaluation(with_existing_as_warnings(evaluate(request, std::array{&project}, snapshot, options)), verdict);
-    }
+    const auto judge_write = [&](const Request& write) {
+      for (const Candidate& project : *verdict.application_projects) {
+        const EvaluationOptions options{.budget = budget_for(project.project, true), .of_application = true};
+        add_evaluation(with_existing_as_warnings(evaluate(write, std::array{&project}, snapshot, options)), verdict);
+      }
+    };
+    judge_write(request);
+    if (const auto resumed = write_of_resumed_sync(request)) judge_write(*resumed);
   }
 
   void judge_candidates(const std::vector<ProjectApplications>& projects, Rules rules) {
@@ -237,7 +241,7 @@ Verdict decide(const Request& request, const Attribution& attribution, const Sna
   if (several) decision.judge_candidates(projects, Rules::advisory);
   // What an app of apps writes meets these rules too, so a plan and a check must say so.
   const bool is_due = is_of_application ? request.key().is("argoproj.io", "Application") && !request.object.is_null()
-                                        : changes_or_syncs_application(request);
+                                        : changes_or_syncs_application(request, options);
   if (is_due && !options.is_spoke) decision.judge_application();
 
   verdict.exceptions = exceptions_in(verdict.trace);

@@ -20,7 +20,8 @@ spec:
       kind: Application
       validation: &checks
         - name: child-project
-          jq: '[foreign_projects] == []'
+          # Reads the whole spec, so that an existing violator cannot be pointed elsewhere.
+          jq: '[.spec, .operation] as $deployed | [foreign_projects] == []'
           messageJq: >-
             "Set the project to \(_listed($params.childProjects | _expanded)), not
             \(_listed(foreign_projects | tojson))."

@@ -8,7 +8,9 @@ spec:
     bindableInNamespace: [view, edit]
     bindableInCluster: []
   defs: |
-    def grants: .rules | values[];
+    # Reading these whole keeps an existing violator from gaining rights or holders.
+    def with_rights: [.rules, .aggregationRule, .subjects] as $rights | .;
+    def grants: with_rights | .rules | values[];
     def among($names): any(values[]; [.] - $names == []);
     def writes: .verbs | among(["create", "update", "patch", "delete", "deletecollection"]);
 
@@ -51,16 +53,16 @@ spec:
           jq: '[credential_grants] == []'
           messageJq: '"Grant \(_listed(credential_grants)) in a Role, not in a ClusterRole."'
         - name: rbac-no-aggregation
-          jq: .aggregationRule == null and all(.metadata.labels | values | keys[]; contains("aggregate-to-") | not)
+          jq: with_rights | .aggregationRule == null and all(.metadata.labels | values | keys[]; contains("aggregate-to-") | not)
           message: Remove aggregationRule and the aggregate-to labels, which move rights between ClusterRoles.
         - name: rbac-no-builtin-roles
-          jq: .metadata.name // "" | glob("system:*", "cluster-admin", "admin", "edit", "view") | not
+          jq: with_rights | .metadata.name // "" | glob("system:*", "cluster-admin", "admin", "edit", "view") | not
           message: This name belongs to a ClusterRole of Kubernetes. Choose another.
     - group: rbac.authorization.k8s.io
       kind: "*RoleBinding"
       validation:
         - name: rbac-bindable-role
-          jq: .roleRef.kind == "Role" or (bindable as $names | .roleRef.name | glob($names))
+          jq: with_rights | .roleRef.kind == "Role" or (bindable as $names | .roleRef.name | glob($names))
           messageJq: >-
             "A \(.kind) may not refer to the ClusterRole \(.roleRef.name). Use a Role and a
             RoleBinding\(bindable | if . == [] then "" else ", or one of: " + join(", ") end)."

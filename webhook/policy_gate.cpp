@@ -50,7 +50,9 @@ std::shared_ptr<const Snapshot> PolicyGate::snapshot_for(const Request& request)
     const ProjectIndex& index = *news.snapshot->projects;
     return index.find(project) == nullptr && may_have_application_rules(project, index);
   };
-  if (!news.snapshot || !changes_or_syncs_application(request) || !is_behind()) return news.snapshot;
+  if (!news.snapshot || !changes_or_syncs_application(request, news.snapshot->options) || !is_behind()) {
+    return news.snapshot;
+  }
   const Quota::Share place(waiting_, 1);
   const auto deadline = std::chrono::steady_clock::now() + catch_up_;
   while (place && is_behind() && snapshots_.await(news, deadline)) {
@@ -94,7 +96,9 @@ https::Response PolicyGate::validate(std::string_view body) {
 
   Answer answer = review_policy(request, *snapshot, cluster_);
   log_refusal(request, answer);
-  if (changes_or_syncs_application(request)) add_answer(judge_application(*review, *snapshot), answer);
+  if (changes_or_syncs_application(request, snapshot->options)) {
+    add_answer(judge_application(*review, *snapshot), answer);
+  }
   return {.body = format_answer(review->uid, answer)};
 }
 

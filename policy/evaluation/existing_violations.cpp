@@ -2,16 +2,21 @@
 
 #include <algorithm>
 
+#include "policy/applications/application_write.h"
 #include "policy/apply/last_applied.h"
 #include "policy/evaluation/unknowns.h"
 
 namespace projectgate {
 namespace {
 
+const FieldSelection every_field{.whole = true};
+
 // Anyone can list any object, so only a tracking id shows who manages one. A CRD has none that can be trusted.
-bool manages_old_object(const Request& request, const Candidate& candidate, const Snapshot& snapshot) {
+bool manages_old_object(const Request& request, const ListUse& use, const Snapshot& snapshot) {
+  const Candidate& candidate = *use.candidate;
   if (request.key().is_crd() || (request.unknowns != nullptr && request.unknowns->old_object)) return false;
-  if (candidate.manages_old_object) return true;
+  // An Application's tracking id names its parent, and not the project that it was in.
+  if (candidate.manages_old_object || use.list == ListKind::applications) return candidate.manages_old_object;
   const std::string instance = tracked_by(request.old_object, request.key(), snapshot.settings);
   const std::string& home = snapshot.options.argocd_namespace;
   if (instance.empty()) return false;
@@ -32,9 +37,8 @@ bool is_incidental(std::string_view parent, std::string_view key) {
 
 // `key` is that of the two values. What a rule only tests, as in `.hostPath == null`, counts with all that is in it.
 bool same_where_read(const FieldSelection& read, std::string_view key, const JsonView& before, const JsonView& after) {
-  static const FieldSelection everything{.whole = true};
   const bool is_whole = read.whole || (read.depth > 0 && read.members.empty() && !read.each);
-  const FieldSelection* each = is_whole ? &everything : read.each.get();
+  const FieldSelection* each = is_whole ? &every_field : read.each.get();
   if (before.is_array() && after.is_array()) {
     return each == nullptr || std::ranges::equal(before.items(), after.items(), [&](const auto& was, const auto& is) {
              return same_where_read(*each, "", was, is);
@@ -64,7 +68,10 @@ bool has_same_input(const Rule& rule, const Request& request) {
   for (const RuleVariable variable : {user, groups, application, app_project, namespace_object, lookups}) {
     if (reads(rule, variable)) return false;
   }
-  return same_where_read(fields_read(rule), "", request.old_object, request.object);
+  // A rule that reads nothing objects to the kind, so to every change.
+  const FieldSelection& read = fields_read(rule);
+  const bool reads_nothing = read.members.empty() && !read.each;
+  return same_where_read(reads_nothing ? every_field : read, "", request.old_object, request.object);
 }
 
 // Steps that are excused all together, or not at all.
@@ -138,10 +145,15 @@ void mark_existing_violations(const Request& request, std::span<ListUse> uses, c
   std::vector<Objection> objections;
   for (ListUse& use : uses) {
     if (use.policy == nullptr || !use.policy->allows_existing_violations || use.entries.empty() ||
-        !manages_old_object(request, *use.candidate, snapshot)) {
+        !manages_old_object(request, use, snapshot)) {
       continue;
     }
-    if (!is_whitelist(use.list)) {
+    if (use.list == ListKind::applications) {
+      Request compared = request;
+      compared.object = with_overrides_only(request.object);
+      compared.old_object = with_overrides_only(request.old_object);
+      add_objections(compared, use, objections);
+    } else if (!is_whitelist(use.list)) {
       add_objections(request, use, objections);
     } else if (std::ranges::none_of(use.entries, &EntryTrace::holds)) {
       objections.push_back(whitelist_objection(request, use, engine, budget));

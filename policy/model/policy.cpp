@@ -67,7 +67,7 @@ SecretGrant read_grant(const Field& field) {
 }
 
 bool read_allow_or_deny(const Field& field, std::string_view fallback) {
-  const std::string value = field.text(fallback);
+  const std::string value = field.value().is_boolean() ? "" : field.text(fallback);
   if (value != "allow" && value != "deny") field.report("invalid-field", "must be allow or deny");
   return value == "allow";
 }

@@ -55,7 +55,8 @@ std::vector<Problem> unknown_lookups(const Snapshot& snapshot, std::string_view 
 bool application_rules_read_cluster(const GovernedProject& governed) {
   return std::ranges::any_of(governed.policies, [](const Policy* policy) {
     const auto entries = policy->lists.entries(ListKind::applications);
-    return !entries.empty() && std::ranges::any_of(entries.front().validations, reads_cluster_objects, &Validation::rule);
+    return !entries.empty() &&
+           std::ranges::any_of(entries.front().validations, reads_cluster_objects, &Validation::rule);
   });
 }
 

@@ -286,6 +286,7 @@ def test_failing_closed_stops_changes_to_applications_but_no_repair_and_no_bookk
     move, edit = {"spec": {"project": "default"}}, {"spec": {"revisionHistoryLimit": 1}}
     status = {"status": {"health": {"status": "Healthy"}}}
     respelled = TERMINATING | {"operation": {"retry": {}}, "spec": {"syncPolicy": {}}}
+    planted = {"status": {"operationState": {"phase": "Running", "operation": {"sync": {"manifests": ["{}"]}}}}}
 
     def is_stopped(obj, patch, user=""):
         answer = cluster.api.impersonating(user).patch(obj, patch, dryRun="All")
@@ -295,11 +296,11 @@ def test_failing_closed_stops_changes_to_applications_but_no_repair_and_no_bookk
                (tenant, annotations(new="1")), (tenant, annotations(kept="2")), (tenant, annotations(kept=None)),
                (crowded, annotations(new="1")), (own, move), (own, {"spec": {"destination": {"namespace": "team-a"}}}),
                (tenant, {"spec": {"destination": {"namespace": NAMESPACE}}}), (running, respelled),
-               (running, TERMINATING | move, ARGOCD_SERVER)]
+               (running, TERMINATING | move, ARGOCD_SERVER), (running, planted)]
     passed = [(tenant, status), (crowded, status), (tenant, {"metadata": {"finalizers": ["example.com/a"]}}),
               (tenant, annotations(**{"argocd.argoproj.io/refresh": "hard", "notified.notifications.argoproj.io": "{}"})),
               (running, {"operation": None}), (running, TERMINATING), (running, respelled, ARGOCD_SERVER),
-              (own, edit), (own, SYNC)]
+              (running, planted, CONTROLLER), (own, edit), (own, SYNC)]
     assert [write[1:] for write in stopped if not is_stopped(*write)] == []
     assert [write[1:] for write in passed if is_stopped(*write)] == []
     assert not cluster.api.create(application("another", "platform", namespace=NAMESPACE)).ok

@@ -133,3 +133,47 @@ def test_a_violator_of_any_workload_rule_can_be_run_but_cannot_break_the_rule_an
     suite = {"apiVersion": API_VERSION, "kind": "PolicyTest", "policies": [policy, *applications], "namespace": "shop",
              "operation": "UPDATE", "cases": cases}
     projectgate("test", "-", stdin=json.dumps(suite), check=True)
+
+
+def rbac(kind, name="old", **fields):
+    return {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": {"name": name}, **fields}
+
+
+def argo(kind, **spec):
+    return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": "old"}, "spec": spec}
+
+
+def grant(verb, resource, group="", **more):
+    return [{"apiGroups": [group], "resources": [resource], "verbs": [verb], **more}]
+
+
+WIDER = {"rules": {0: {"resourceNames": None}}}
+# For each rule, a violator, and a change that would give more although the fault looks the same.
+GAINS = {
+    "rbac-no-wildcards": (rbac("Role", rules=grant("*", "pods", resourceNames=["a"])), WIDER),
+    "rbac-no-escalating-verbs": (rbac("Role", rules=grant("impersonate", "users", resourceNames=["a"])), WIDER),
+    "rbac-no-control-plane": (rbac("Role", rules=grant("patch", "appprojects", "argoproj.io", resourceNames=["a"])), WIDER),
+    "rbac-no-cluster-credentials": (rbac("ClusterRole", rules=grant("get", "secrets", resourceNames=["a"])), WIDER),
+    "rbac-no-aggregation": (merged(rbac("ClusterRole"), {"metadata": {"labels": {"aggregate-to-view": "true"}}}),
+                            {"rules": grant("delete", "pods")}),
+    "rbac-no-builtin-roles": (rbac("ClusterRole", "view"), {"rules": grant("delete", "pods")}),
+    "rbac-bindable-role": (rbac("ClusterRoleBinding", roleRef={"kind": "ClusterRole", "name": "cluster-admin"}),
+                           {"subjects": [{"kind": "User", "name": "new"}]}),
+    "child-project": (argo("Application", project="default", source={"path": "a"}), {"spec": {"source": {"path": "b"}}}),
+    "child-no-projects": (argo("AppProject"), {"spec": {"sourceRepos": ["*"]}}),
+}
+
+
+def test_a_violator_of_a_rule_on_rights_can_be_synced_but_gains_nothing(projectgate):
+    policy = {"apiVersion": API_VERSION, "kind": "ProjectPolicy", "metadata": {"name": "shop"},
+              "spec": {"existingViolations": "allow", "use": ["no-rbac-escalation", "app-of-apps"]}}
+    cases = []
+    for rule, (violator, gain) in GAINS.items():
+        group, name = violator["apiVersion"].split("/")[0], violator["metadata"]["name"]
+        tracking_id = f"shop:{group}/{violator['kind']}:shop/{name}"
+        violator = merged(violator, {"metadata": {"annotations": {"argocd.argoproj.io/tracking-id": tracking_id}}})
+        cases += [{"name": f"{rule}: {expect}", "old": violator, "object": new, "rules": [rule], "expect": expect}
+                  for new, expect in [(violator, "warn"), (merged(violator, gain), "deny")]]
+    suite = {"apiVersion": API_VERSION, "kind": "PolicyTest", "policies": [policy], "project": "shop", "namespace": "shop",
+             "operation": "UPDATE", "cases": cases}
+    projectgate("test", "-", stdin=json.dumps(suite), check=True)

@@ -12,10 +12,13 @@ from harness.waiting import eventually
 
 STAYS = {"name": "stays", "jq": ".spec.project == $project", "message": "It must stay in its project."}
 OWNED = {"name": "owned", "jq": ".metadata.labels.owner != null", "message": "It needs an owner."}
+PINNED = {"name": "pinned", "message": "It must deploy its own folder.",
+          "jq": '.operation.sync.manifests == null and all(.spec.source, .operation.sync.source // empty; .path == "own")'}
 EXCEPTION = {"rule": "rule-0", "name": "old-*", "reason": "Moves in March", "expires": "2200-01-01T00:00:00Z"}
 DOCUMENTS = [
     app_project("default"), *tenant("strict", applications=[STAYS, OWNED]),
     *tenant("trial", applications=[OWNED], mode="warn"), *tenant("quiet", applications=[OWNED], mode="audit"),
+    *tenant("pinned", applications=[PINNED], existingViolations="allow"),
     *tenant("legacy", '.data.value == "good"', applications=[OWNED], existingViolations="allow",
             exceptions=[EXCEPTION, {"rule": "owned", "name": "old-*", "reason": "Nobody is left"}])]
 SYNC = {"operation": {"sync": {"prune": True}}}
@@ -78,6 +81,7 @@ def test_a_write_that_breaks_a_rule_is_refused_whoever_makes_it(webhook, new, ol
     pytest.param(app(annotations={"argocd.argoproj.io/refresh": "hard"}), app(), id="refresh"),
     pytest.param(app() | {"operation": {"sync": {"prune": True, "syncStrategy": {"hook": {}}}},
                           "status": {"operationState": {"phase": "Terminating"}}}, app() | SYNC, id="terminate"),
+    pytest.param(app(annotations={"argocd.argoproj.io/deletion-approved": "2026-01-01T00:00:00Z"}), app(), id="approval"),
     pytest.param(app(), app() | SYNC, id="end of a sync"),
     pytest.param(app(finalizers=["resources-finalizer.argocd.argoproj.io"]), app(), id="finalizer"),
     pytest.param(None, app(), id="delete"),
@@ -85,6 +89,42 @@ def test_a_write_that_breaks_a_rule_is_refused_whoever_makes_it(webhook, new, ol
 def test_what_no_rule_may_stop(webhook, new, old):
     response = ask(webhook, new, old)
     assert response["allowed"] and "warnings" not in response
+
+
+def syncing(path, sync=None, phase=None, resumed=None):
+    state = {"status": {"operationState": {"phase": phase, "operation": {"sync": resumed or {}}}}} if phase else {}
+    return app("pinned", {"source": {"path": path}}) | ({} if sync is None else {"operation": {"sync": sync}}) | state
+
+
+LOCAL = {"manifests": ["{}"]}
+
+
+@pytest.mark.parametrize("new, old", [
+    pytest.param(syncing("own", {}, "Running", LOCAL), syncing("own"), id="with a harmless operation"),
+    pytest.param(syncing("own", {}, "Running", LOCAL) | {"operation": {}}, syncing("own"), id="with an empty one"),
+    pytest.param(syncing("own", {}, "Running", LOCAL), syncing("own", None, "Running", LOCAL), id="before the operation"),
+    pytest.param(syncing("own", {}, "Odd", LOCAL), syncing("own", {}, "Running"), id="into a running sync"),
+    pytest.param(syncing("own", {}, "Running", LOCAL), syncing("own", {}, "Failed", LOCAL), id="revived"),
+    pytest.param(syncing("own", {}, "Running", LOCAL), None, id="at creation"),
+    pytest.param(syncing("own", LOCAL, "Terminating"), syncing("own", {}, "Running"), id="swapped while terminating"),
+])
+def test_a_forged_status_takes_no_operation_past_the_rules(webhook, new, old):
+    assert PINNED["message"] in ask(webhook, new, old)["status"]["message"]
+
+
+def test_the_controller_can_always_write_its_status(webhook):
+    assert ask(webhook, syncing("own", {}, "Running", LOCAL), syncing("own", {}), CONTROLLER)["allowed"]
+
+
+@pytest.mark.parametrize("sync, allowed", [
+    ({"prune": True, "source": {"path": "old", "repoURL": ""}}, True), ({"source": {"path": "new"}}, False), (LOCAL, False)])
+def test_an_old_violator_of_a_rule_on_sources_can_sync_what_it_has(webhook, sync, allowed):
+    assert ask(webhook, syncing("old", sync), syncing("old"))["allowed"] == allowed
+
+
+def test_a_violation_is_not_existing_in_the_project_that_an_application_moves_to(webhook):
+    child = {"annotations": {"argocd.argoproj.io/tracking-id": "legacy:argoproj.io/Application:argocd/web"}}
+    assert not ask(webhook, app("legacy", **child), app("default", **child))["allowed"]
 
 
 @pytest.mark.parametrize("project, msg, result", [
@@ -136,8 +176,9 @@ def test_an_exception_is_logged_with_its_reason_and_counted(webhook):
 
 
 def test_an_existing_violation_is_told_from_other_warnings(webhook):
+    before = webhook.metric("projectgate_existing_violations_total")
     for response in (webhook.review(admission_review(settings("kept", more="1"), settings("kept"))),
                      ask(webhook, app("legacy") | SYNC, app("legacy"))):
         assert response["allowed"] and line_about(webhook, response, "warned")["existing_violations"] == "1"
     assert line_about(webhook, ask(webhook, app("trial")), "warned")["existing_violations"] == "0"
-    assert webhook.metric("projectgate_existing_violations_total") == 2
+    assert webhook.metric("projectgate_existing_violations_total") == before + 2
