@@ -6,7 +6,9 @@
 #include <map>
 
 #include "base/ranges.h"
+#include "base/text.h"
 #include "lint/checks/checks.h"
+#include "policy/model/glob.h"
 
 namespace projectgate::lint {
 namespace {
@@ -148,6 +150,18 @@ Diagnostic diagnostic_of(const Notice& notice) {
   return as("expired-exception", Severity::warning);
 }
 
+// A misspelt exclusion leaves its project under the policy.
+void check_exclusions(const Policy& policy, const ProjectIndex& index, std::vector<Diagnostic>& problems) {
+  for (const std::string& glob : policy.projects.excluded) {
+    const auto matches = [&](const auto& project) { return name_glob_matches(glob, project.first); };
+    if (index.projects().empty() || std::ranges::any_of(index.projects(), matches)) continue;
+    problems.push_back(
+        {"unmatched-exclusion", Severity::note,
+         fmt::format("spec.projects: {} leaves out no AppProject; correct it, or remove it", json_quoted("!" + glob)),
+         policy.projects.where});
+  }
+}
+
 // Null unless exactly one stands there, which several items of a list on one line need not.
 const Document* document_at(const Location& where, std::span<const Document> documents) {
   if (std::ranges::count(documents, where, &Document::where) != 1) return nullptr;
@@ -224,6 +238,7 @@ std::vector<Diagnostic> lint_snapshot(const Snapshot& snapshot, std::span<const 
     if (!index.projects().empty()) of_policy.projects = covered.at(&policy);
     if (!policy.workloads.empty()) of_policy.document = document_at(policy.where, documents);
     append(problems, lint_policy(policy, of_policy));
+    check_exclusions(policy, index, problems);
   }
   for (const auto& [name, governed] : index.projects()) {
     surroundings.policies = governed.policies;

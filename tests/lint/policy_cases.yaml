@@ -139,6 +139,7 @@ keys:
 projects:
   - projects: ["team-*", "!team-a"]
   - projects: [still-to-come]
+  - {projects: ["team-*", "!tema-a"], says: "note unmatched-exclusion: leaves out no AppProject"}
   - projectSelector: {matchLabels: {tier: prod}}
   - {projects: ["team-*", "!team-?"], says: "warning no-projects: spec.projects: its exclusions leave no AppProject"}
   - {projectSelector: {matchLabels: {tier: pord}}, says: "warning no-projects: spec.projectSelector: it leaves no"}
