@@ -78,13 +78,14 @@ def test_the_audit_adds_no_rights_to_the_webhooks_account():
 
 
 def test_the_audit_may_patch_applications_only_for_conditions_and_may_list_what_rules_read():
-    lookups = [{"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"]}]
+    lookups = [{"apiGroups": ["storage.k8s.io"], "resources": ["storageclasses"]}]
 
     def rights(**audit):
         [role] = [obj for obj in render({"audit": {"enabled": True, "readRules": [], **audit}, "lookups": lookups})
                   if (obj["kind"], obj["metadata"]["name"]) == ("ClusterRole", "projectgate-audit")]
         return {rule["resources"][0]: rule["verbs"] for rule in role["rules"]}
-    assert rights(reports=False) == {"applications": ["list"], "namespaces": ["list"], "ingresses": ["list"]}
+    assert rights(reports=False) == dict.fromkeys(
+        ["applications", "namespaces", "ingresses", "poddisruptionbudgets", "storageclasses"], ["list"])
     assert rights(conditions=True)["applications"] == ["list", "patch"]
 
 

@@ -6,8 +6,8 @@
 
 {{- define "projectgate.audit.clusterRules" }}
 {{- /* Whatever readRules leaves out, rules must see what they see at admission. */}}
-- {apiGroups: [""], resources: [namespaces], verbs: [list]}
-{{- range concat (.Values.audit.readRules | default list) (.Values.lookups | default list) }}
+{{ include "projectgate.lookupRules" (list . "[list]") }}
+{{- range .Values.audit.readRules }}
 - {apiGroups: {{ toJson .apiGroups }}, resources: {{ toJson .resources }}, verbs: [list]}
 {{- end }}
 {{- if not .Values.hub.kubeconfigSecret }}
