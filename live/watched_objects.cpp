@@ -10,6 +10,7 @@ namespace {
 // A connection that has gone silent, or a right that was withdrawn, shows only when a watch ends.
 constexpr std::chrono::seconds object_watch_period{10};
 constexpr std::chrono::minutes error_retry_interval{1};
+constexpr std::chrono::seconds longest_retry{1};  // no change is taken in meanwhile
 
 // The system clock, because TSan does not know the call that waits on the steady one.
 Timestamp end_of_lookup_wait() {
@@ -78,7 +79,7 @@ kube::WatchHandlers ObjectWatch::handlers(const kube::Resource& resource) {
       .on_list_item = [this, resource](const JsonView& item) { incoming_.put(keep(resource, item)); },
       .on_list_end =
           [this] {
-            listed_at_ = std::chrono::steady_clock::now();
+            retried_at_ = std::chrono::steady_clock::now();
             change([&](WatchedObjects& objects) {
               std::swap(objects.table_, incoming_);
               objects.failure_.clear();
@@ -127,12 +128,23 @@ void ObjectWatch::mark_failed(const kube::ApiError& error) {
   });
 }
 
-// The cause of an object's error may have passed: a lack of workers, or of room.
+// The cause of an object's error may have passed: a lack of workers, or of room. Only the latter takes a new list,
+// during which no lookup can be answered.
 bool ObjectWatch::retries_errors() {
-  if (!objects_->table_.any_error() || std::chrono::steady_clock::now() - listed_at_ < error_retry_interval)
-    return false;
-  mark_failed(Error{"its objects are being loaded again; try again"});
-  return true;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - retried_at_ < error_retry_interval) return false;
+  retried_at_ = now;
+  if (objects_->table_.has_room_again()) {
+    mark_failed(Error{"its objects are being loaded again; try again"});
+    return true;
+  }
+  for (const SharedObject& failed : objects_->table_.with_failed_keys()) {
+    if (std::chrono::steady_clock::now() - now > longest_retry) break;
+    if (SharedObject kept = with_keys_again(*failed, *source_, *engine_)) {
+      change([&](WatchedObjects& objects) { objects.table_.put(std::move(kept)); });
+    }
+  }
+  return false;
 }
 
 void ObjectWatch::change(const std::function<void(WatchedObjects&)>& edit) {

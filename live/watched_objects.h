@@ -60,7 +60,7 @@ class ObjectWatch {
   // The watch thread's own.
   ObjectTable incoming_;
   std::string problem_;
-  std::chrono::steady_clock::time_point listed_at_;
+  std::chrono::steady_clock::time_point retried_at_;
 
   std::jthread thread_;
 };

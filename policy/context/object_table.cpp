@@ -12,6 +12,15 @@ std::size_t memory_of(const KeptObject& object) {
   return bytes;
 }
 
+SharedObject as_dropped(const KeptObject& object) {
+  return std::make_shared<const KeptObject>(KeptObject{
+      .namespace_name = object.namespace_name,
+      .name = object.name,
+      .error = fmt::format("its objects are past the limit of {} MiB; let its rules read fewer of their fields",
+                           limits::lookup_memory / limits::mib),
+      .dropped = memory_of(object)});
+}
+
 // Appends the objects from `first` on, for as long as `matches` says so of their place in the index.
 void take_while(const auto& index, const auto& first, const auto& matches, KeptObjects& found) {
   for (auto at = index.lower_bound(first);
@@ -60,15 +69,43 @@ SharedObject keep_object(const JsonView& object, const ObjectSource& source, Rul
   return std::make_shared<const KeptObject>(std::move(kept));
 }
 
+SharedObject with_keys_again(const KeptObject& failed, const ObjectSource& source, RuleEngine& engine) {
+  const Result<JsonView> object = JsonView::parse(failed.text);
+  if (!object || !source.key) return nullptr;
+  auto keys = keys_of(make_request(Operation::create, *object, {}, {}), source.key, engine, {.tenant = source.id});
+  if (!keys) return nullptr;
+  return std::make_shared<const KeptObject>(
+      KeptObject{failed.namespace_name, failed.name, failed.text, std::move(*keys)});
+}
+
 void ObjectTable::put(SharedObject object) {
   erase(object->namespace_name, object->name);
-  if (bytes_ + memory_of(*object) > limits::lookup_memory) {
-    object = std::make_shared<const KeptObject>(KeptObject{
-        .namespace_name = object->namespace_name,
-        .name = object->name,
-        .error = fmt::format("its objects are past the limit of {} MiB; let its rules read fewer of their fields",
-                             limits::lookup_memory / limits::mib)});
+  const auto fits = [&] { return bytes_ + memory_of(*object) <= limits::lookup_memory; };
+  if (!fits() && !bytes_by_namespace_.empty()) {
+    const auto largest =
+        std::ranges::max_element(bytes_by_namespace_, {}, [](const auto& each) { return each.second; });
+    if (largest->first != object->namespace_name && largest->second > memory_of(*object)) {
+      drop_namespace(std::string(largest->first));
+    }
   }
+  insert(fits() ? std::move(object) : as_dropped(*object));
+}
+
+void ObjectTable::drop_namespace(const std::string& namespace_name) {
+  KeptObjects objects;
+  for (auto at = by_name_.lower_bound({namespace_name, ""}); at != by_name_.end() && at->first.first == namespace_name;
+       ++at) {
+    if (at->second->dropped == 0) objects.push_back(at->second);
+  }
+  for (const SharedObject& object : objects) {
+    erase(object->namespace_name, object->name);
+    insert(as_dropped(*object));
+  }
+}
+
+void ObjectTable::insert(SharedObject object) {
+  dropped_bytes_ += object->dropped;
+  if (object->dropped == 0) bytes_by_namespace_[object->namespace_name] += memory_of(*object);
   const Name name(object->namespace_name, object->name);
   bytes_ += memory_of(*object);
   for (const std::string& key : object->keys) by_key_.emplace(std::pair(std::string_view(key), name), object);
@@ -80,6 +117,10 @@ void ObjectTable::erase(std::string_view namespace_name, std::string_view name) 
   const SharedObject object = at(namespace_name, name);
   if (!object) return;
   bytes_ -= memory_of(*object);
+  dropped_bytes_ -= object->dropped;
+  if (object->dropped == 0 && (bytes_by_namespace_[object->namespace_name] -= memory_of(*object)) == 0) {
+    bytes_by_namespace_.erase(object->namespace_name);
+  }
   for (const std::string& key : object->keys) by_key_.erase({key, {namespace_name, name}});
   errors_.erase({namespace_name, name});
   by_name_.erase({namespace_name, name});
@@ -116,6 +157,14 @@ KeptObjects ObjectTable::find(const ObjectFilter& filter) const {
 
 SharedObject ObjectTable::any_error() const {
   return errors_.empty() ? nullptr : errors_.begin()->second;
+}
+
+KeptObjects ObjectTable::with_failed_keys() const {
+  KeptObjects objects;
+  for (const auto& [name, object] : errors_) {
+    if (!object->text.empty()) objects.push_back(object);
+  }
+  return objects;
 }
 
 }  // namespace projectgate

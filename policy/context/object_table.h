@@ -16,7 +16,8 @@ struct KeptObject {
   std::string name;
   std::string text = {};  // JSON
   std::vector<std::string> keys = {};
-  std::string error = {};  // why there is no telling what it holds, or which keys it has
+  std::string error = {};   // why there is no telling what it holds, or which keys it has
+  std::size_t dropped = 0;  // the memory that it would take, if it was dropped for lack of room
 };
 using SharedObject = std::shared_ptr<const KeptObject>;
 using KeptObjects = std::vector<SharedObject>;
@@ -36,13 +37,16 @@ Result<std::vector<std::string>> keys_of(const Request& request, const Rule& key
 SharedObject keep_object(const JsonView& object, const ObjectSource& source, RuleEngine& engine,
                          const SharedObject& before = {});
 
+// For an object whose key failed. Null if it fails again.
+SharedObject with_keys_again(const KeptObject& failed, const ObjectSource& source, RuleEngine& engine);
+
 // The objects of one ObjectSource, by name and by key.
 class ObjectTable {
  public:
   // More than a lookup may give, since an overlay may yet take some away.
   static constexpr std::size_t most_found = 2 * limits::lookup_objects;
 
-  // Adds or replaces. Past limits::lookup_memory, an object is kept as an error.
+  // Adds or replaces. Past limits::lookup_memory, objects of the largest namespace are kept as errors.
   void put(SharedObject object);
   void erase(std::string_view namespace_name, std::string_view name);
 
@@ -52,15 +56,24 @@ class ObjectTable {
   KeptObjects find(const ObjectFilter& filter) const;
   // One of the objects with an error, or null.
   SharedObject any_error() const;
+  // The objects whose key failed. Each still has its text.
+  KeptObjects with_failed_keys() const;
+  // Whether objects were dropped, and would all fit now.
+  bool has_room_again() const { return dropped_bytes_ > 0 && bytes_ + dropped_bytes_ <= limits::lookup_memory; }
 
  private:
   using Name = std::pair<std::string_view, std::string_view>;  // views of the object's own namespace and name
   using ByName = std::map<Name, SharedObject>;
 
+  void insert(SharedObject object);
+  void drop_namespace(const std::string& namespace_name);
+
   ByName by_name_;
   ByName errors_;
   std::map<std::pair<std::string_view, Name>, SharedObject> by_key_;
   std::size_t bytes_ = 0;
+  std::size_t dropped_bytes_ = 0;
+  std::map<std::string, std::size_t, std::less<>> bytes_by_namespace_;  // of the objects that are not dropped
 };
 
 }  // namespace projectgate
