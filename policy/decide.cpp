@@ -44,7 +44,7 @@ auto has_finding(const Evaluation& evaluation, bool (*counts)(const Finding&)) {
   return [apps = std::move(apps)](const Candidate* each) { return apps.contains("") || apps.contains(each->app); };
 }
 
-void add_evaluation(Evaluation from, auto& to) {
+void add_evaluation(Evaluation&& from, auto& to) {
   std::ranges::move(from.findings, std::back_inserter(to.findings));
   std::ranges::move(from.trace, std::back_inserter(to.trace));
 }

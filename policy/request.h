@@ -62,6 +62,7 @@ struct Request {
   Timestamp time = std::chrono::system_clock::now();
   const Unknowns* unknowns = nullptr;  // set if the write is only planned
 
+  bool is_server_side_diff() const { return dry_run && field_manager == "argocd-controller"; }
   // What rules see as `.`.
   const JsonView& subject() const { return operation == Operation::remove ? old_object : object; }
   // Where a name is generated, or a whole collection is deleted, only the object has it.

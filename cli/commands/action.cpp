@@ -12,6 +12,7 @@
 #include "cli/flags/script_flags.h"
 #include "cli/output/terminal.h"
 #include "lua/actions/discovery.h"
+#include "policy/offline/file_inventory.h"
 #include "policy/offline/manifest_requests.h"
 
 namespace projectgate::cli {
@@ -138,7 +139,7 @@ Result<lua::ActionGate> gate_for(const ActionFlags& flags, const ScriptSubject& 
       return fail("--project and --app need -p, with the files that define them");
     print_note("no -p was given, so the action runs ungated: no project has judged its output");
   }
-  const std::vector<Document> inventory = TRY(read_documents(target.inventory_paths));
+  const std::vector<Document> inventory = TRY(read_inventory_files(target.inventory_paths));
   if (policies) TRY(note_action_assumptions(target, subject, inventory, *policies));
   return lua::open_gate(source, target, policies, inventory, subject.cluster ? &*subject.cluster : nullptr,
                         or_default_namespace(flags.script.argocd_namespace));

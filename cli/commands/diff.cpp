@@ -14,6 +14,7 @@
 #include "diff/fetch/helm_repository.h"
 #include "diff/report/report.h"
 #include "diff/service/service.h"
+#include "policy/offline/file_inventory.h"
 
 namespace projectgate::cli {
 namespace {
@@ -98,7 +99,7 @@ Result<Json> preview_locally(const DiffFlags& flags, diff::Proposal proposal) {
   if (!flags.inventory_paths.empty()) {
     if (!context.snapshot) return fail("--inventory needs -p, with the rules that read it");
     const std::string destination = text_at(proposal.application, {"spec", "destination", "namespace"});
-    TRY(diff::use_inventory_files(TRY(read_documents(flags.inventory_paths)), destination, context));
+    TRY(diff::use_inventory_files(TRY(read_inventory_files(flags.inventory_paths)), destination, context));
   }
   if (!context.snapshot) print_note("without -p, the changes are not checked against any project");
   return TRY(diff::preview(context, proposal));

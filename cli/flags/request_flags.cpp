@@ -189,7 +189,7 @@ Attribution attribute_manifest(const RequestFlags& flags, const Request& request
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
                                            Snapshot& snapshot, Candidate& candidate) {
   Target target = flags.target;
-  std::vector<Document> inventory = TRY(read_documents(target.inventory_paths));
+  std::vector<Document> inventory = TRY(read_inventory_files(target.inventory_paths));
   if (flags.as_applications) {
     if (target.namespace_name.empty()) target.namespace_name = snapshot.options.argocd_namespace;
     // They have no candidate to hold an overlay.

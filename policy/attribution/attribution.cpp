@@ -165,7 +165,7 @@ Attribution attribute(const Request& request, const Snapshot& snapshot, const Ob
 
   Attribution attribution{.kind = Attribution::Kind::attributed};
   Matches matches;
-  const bool is_diff = request.dry_run && request.field_manager == "argocd-controller";
+  const bool is_diff = request.is_server_side_diff();
   if (is_diff && may_be_sync(write) && request.operation != Operation::remove) {
     matches = narrowed(diff_matches(write), write, &Match::could_write);
     attribution.one_candidate_suffices = std::ranges::any_of(matches, &Match::could_write);

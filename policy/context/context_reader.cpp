@@ -1,8 +1,7 @@
 #include "policy/context/context_reader.h"
 
-#include <set>
-
 #include "base/text.h"
+#include "policy/context/overlay.h"
 #include "policy/plan/plan.h"
 
 namespace projectgate {
@@ -14,11 +13,14 @@ std::string quoted_or_null(const std::string& text) {
 
 // As null, it would pass `$cluster.name != "prod"`.
 Result<void> expect_known_halves(const Rule& rule, const Cluster& cluster) {
-  const auto& named = fields_read(rule, RuleVariable::cluster).members;
-  if (cluster.name.empty() && named.contains("name")) {
+  const FieldSelection& read = fields_read(rule, RuleVariable::cluster);
+  const auto may_read = [&](std::string_view half) {
+    return read.members.empty() ? read.whole || read.each : read.members.contains(half);
+  };
+  if (cluster.name.empty() && may_read("name")) {
     return fail("$cluster.name is unknown; give --server-name offline, and --cluster-name to the webhook");
   }
-  if (cluster.server.empty() && named.contains("server")) {
+  if (cluster.server.empty() && may_read("server")) {
     return fail("$cluster.server is unknown; give --server offline, and --cluster-server to the webhook");
   }
   return {};
@@ -65,25 +67,11 @@ Result<KeptObjects> ContextReader::find(const Inventory* inventory, const Shared
   const Waiting waiting = must_exist ? Waiting::for_object : Waiting::for_load;
   KeptObjects found = TRY(inventory->find(source, filter, in_.budget.time.count() > 0 ? waiting : Waiting::none));
   if (overlay == nullptr || found.size() > ObjectTable::most_found) return found;
-
-  const ObjectTable* written = TRY(overlay->written->table(source));
-  const ObjectTable* removed = overlay->removed ? TRY(overlay->removed->table(source)) : nullptr;
-  const auto is_foreign = [&](const SharedObject& each) {
-    return is_listed_by_another({source->of.group, source->of.kind, each->namespace_name, each->name}, in_.candidate,
+  const auto is_foreign = [&](const KeptObject& each) {
+    return is_listed_by_another({source->of.group, source->of.kind, each.namespace_name, each.name}, in_.candidate,
                                 in_.snapshot);
   };
-  std::set<const KeptObject*> overruled;
-  std::erase_if(found, [&](const SharedObject& each) {
-    const SharedObject planned = written->at(each->namespace_name, each->name);
-    if (!planned && (removed == nullptr || !removed->at(each->namespace_name, each->name))) return false;
-    if (!is_foreign(each)) return true;
-    overruled.insert(planned.get());
-    return false;
-  });
-  for (const SharedObject& each : written->find(filter)) {
-    if (!overruled.contains(each.get())) found.push_back(each);
-  }
-  return found;
+  return overlaid(std::move(found), *overlay, source, filter, is_foreign);
 }
 
 Result<JsonView> ContextReader::read_one(const Inventory* inventory, const SharedSource& source,

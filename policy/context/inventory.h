@@ -59,6 +59,7 @@ std::shared_ptr<const ListedInventory> inventory_of(std::vector<JsonView> object
 struct Overlay {
   std::shared_ptr<const ListedInventory> written;
   std::shared_ptr<const ListedInventory> removed = {};  // may be null
+  bool is_bare = false;  // `written` holds manifests that were not applied to their live objects
 };
 
 }  // namespace projectgate

@@ -30,6 +30,8 @@ const Exception* find_exception(const Request& request, const ListUse& use, cons
 RuleResult settled_result(const Request& request, const ListUse& use, const Rule& rule) {
   const auto lookups = use.policy != nullptr ? std::span(use.policy->lookups) : std::span<const Lookup>();
   if (request.unknowns != nullptr && waits_for_write(rule, request, lookups)) return {favourable_in(use.list)};
+  // A diff comes before any plan, so it cannot see what its own commit brings. A denial would stop that sync for good.
+  if (request.is_server_side_diff() && reads_cluster_objects(rule)) return {favourable_in(use.list)};
   const PartialRead read = request.is_partial ? read_of_partial(rule, request) : PartialRead::enough;
   if (read == PartialRead::unchanged) return {favourable_in(use.list)};
   if (read == PartialRead::enough) return {};

@@ -245,13 +245,26 @@ class ReachTracer {
   bool reads_errors_ = false;
 };
 
+// A slip in `$lookups.NAME` or an unknown half of `$cluster` must be caught also in a rule that cannot be traced.
+void add_named_members(const JqNode& node, JqReach& reach) {
+  for (const JqNode& child : node.children) add_named_members(child, reach);
+  if (node.kind != JqNode::Kind::field || node.children[0].kind != JqNode::Kind::variable) return;
+  for (const RuleVariable variable : {RuleVariable::lookups, RuleVariable::cluster}) {
+    if (node.children[0].text.substr(1) != rule_variable_names[index_of(variable)]) continue;
+    reach.context[variable].members[node.text] =
+        std::make_unique<FieldSelection>(FieldSelection{.whole = true, .depth = 1});
+  }
+}
+
 JqReach traced_reach(std::string_view rule) {
+  const std::optional<JqNode> tree = parse_jq(rule);
   try {
-    if (const std::optional<JqNode> tree = parse_jq(rule)) return ReachTracer().reach_of(*tree);
+    if (tree) return ReachTracer().reach_of(*tree);
   } catch (const ReachTracer::GiveUp&) {
   }
   JqReach everything{.object = {.whole = true}, .old_object = {.whole = true}};
   for (const RuleVariable variable : context_variables) everything.context[variable].whole = true;
+  if (tree) add_named_members(*tree, everything);
   return everything;
 }
 

@@ -32,8 +32,9 @@ constexpr std::array<std::string_view, 13> rule_variable_names = {
 using RuleVariables = std::bitset<rule_variable_names.size()>;
 
 // Those that are worked out only for a rule that reads them.
-constexpr std::array context_variables = {RuleVariable::cluster, RuleVariable::application, RuleVariable::app_project,
-                                          RuleVariable::namespace_object, RuleVariable::lookups};
+inline constexpr std::array context_variables = {RuleVariable::cluster, RuleVariable::application,
+                                                 RuleVariable::app_project, RuleVariable::namespace_object,
+                                                 RuleVariable::lookups};
 using RuleContext = std::map<RuleVariable, JsonView>;
 
 constexpr std::size_t index_of(RuleVariable variable) {

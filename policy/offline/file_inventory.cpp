@@ -1,6 +1,12 @@
 #include "policy/offline/file_inventory.h"
 
+#include <nlohmann/json.hpp>
+
+#include <map>
+
+#include "base/files.h"
 #include "base/ranges.h"
+#include "policy/apply/apply.h"
 #include "policy/offline/unapplied.h"
 #include "policy/plan/hook.h"
 
@@ -17,7 +23,51 @@ JsonView workload_named(const Request& scale, std::span<const JsonView> objects)
   return found != objects.end() ? *found : JsonView();
 }
 
+// Each of `written` as it will be once applied to the object of its name, if there is one.
+ListedInventory::Lister lister_of_applied(std::vector<JsonView> written, std::vector<JsonView> objects,
+                                          const Defaults& defaults) {
+  return [written = std::move(written), objects = std::move(objects), defaults](const GroupKind& of,
+                                                                                const ListedInventory::Visit& visit) {
+    std::map<std::pair<std::string_view, std::string_view>, JsonView> by_name;
+    for (const JsonView& object : objects) {
+      const ObjectKey key = key_of(object);
+      if (key.is(of.group, of.kind)) by_name[{key.namespace_name, key.name}] = object;
+    }
+    for (const JsonView& manifest : written) {
+      const ObjectKey key = key_of(manifest);
+      if (!key.is(of.group, of.kind)) continue;
+      const auto live = by_name.find({key.namespace_name, key.name});
+      if (live == by_name.end() || live->second["apiVersion"] != manifest["apiVersion"]) {
+        visit(manifest);
+        continue;
+      }
+      visit(writes_of(manifest.to_json(), live->second.to_json(), ApplyMethod::client_side, defaults).back().object);
+    }
+    return Result<void>();
+  };
+}
+
 }  // namespace
+
+Result<std::vector<Document>> read_inventory_files(std::span<const std::string> paths) {
+  std::vector<Document> objects;
+  for (const std::string& path : paths) {
+    bool has_document = false;
+    for (const std::string& file : TRY(list_input_files({&path, 1}))) {
+      const std::string text = TRY(read_file(file));
+      const std::vector<Document> items = TRY(parse_documents(text, display_name(file)));
+      has_document = has_document || !items.empty() ||
+                     !TRY(parse_documents(text, display_name(file), {.expand_lists = false})).empty();
+      append(objects, items);
+    }
+    if (!has_document) {
+      return fail_at({display_name(path)},
+                     "--inventory holds no YAML or JSON document, so every lookup would be empty; write it again with "
+                     "`kubectl get -o yaml`, which gives an empty List if there are no objects");
+    }
+  }
+  return objects;
+}
 
 Result<std::vector<JsonView>> read_inventory(std::span<const Document> documents, RequestBuilder& builder) {
   for (const Document& document : documents) builder.learn(document.value());
@@ -75,8 +125,9 @@ std::shared_ptr<const Overlay> use_inventory(std::vector<JsonView> objects, std:
     if (request.scaled.is_null()) request.scaled = workload_named(request, written);
   }
   const std::shared_ptr<RuleEngine>& engine = snapshot.projects->shared_engine();
-  snapshot.inventory = inventory_of(std::move(objects), engine);
-  return std::make_shared<const Overlay>(Overlay{inventory_of(std::move(written), engine)});
+  snapshot.inventory = inventory_of(objects, engine);
+  const auto lister = lister_of_applied(std::move(written), std::move(objects), snapshot.defaults);
+  return std::make_shared<const Overlay>(Overlay{std::make_shared<const ListedInventory>(lister, engine)});
 }
 
 }  // namespace projectgate

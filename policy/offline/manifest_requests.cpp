@@ -27,6 +27,50 @@ Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation
   return requests;
 }
 
+bool any_rule_of(std::string_view project, const Snapshot& snapshot, const auto& test) {
+  const GovernedProject* governed = snapshot.projects->find(project);
+  if (governed == nullptr) return false;
+  bool holds = false;
+  const auto look_at = [&](const Entry&, const Validation& validation) { holds = holds || test(validation.rule); };
+  governed->project.lists.for_each_validation(look_at);
+  for (const Policy* policy : governed->policies) policy->lists.for_each_validation(look_at);
+  return holds;
+}
+
+// Where a verdict with --inventory may still differ from the cluster's. Each is said once.
+void note_inventory_gaps(const ManifestWrites& writes, std::span<const JsonView> inventory, std::string_view project,
+                         const Snapshot& snapshot, ManifestRequests& made) {
+  bool wants_namespaces =
+      any_rule_of(project, snapshot, [](const Rule& rule) { return reads(rule, RuleVariable::namespace_object); });
+  bool wants_old = !writes.old_objects && any_rule_of(project, snapshot, [](const Rule& rule) {
+    return reads(rule, RuleVariable::lookups) && reads(rule, RuleVariable::old_object);
+  });
+  std::set<std::string> live;
+  std::set<std::string_view> namespaces = {""};
+  for (const JsonView& object : inventory) {
+    const ObjectKey key = key_of(object);
+    if (wants_old) live.insert(describe(key));
+    if (key.is_namespace()) namespaces.insert(key.name);
+  }
+  for (const Request& request : made.requests) {
+    if (request.key().is_namespace()) namespaces.insert(request.name);
+  }
+  for (std::size_t i = 0; i < made.requests.size(); ++i) {
+    const Request& request = made.requests[i];
+    const auto note = [&](std::string text) {
+      made.assumptions.push_back({std::move(text), writes.manifests[i].where});
+    };
+    if (wants_namespaces && !namespaces.contains(request.namespace_name)) {
+      note(fmt::format("--inventory lacks the Namespace {}, so $namespaceObject is null", request.namespace_name));
+      wants_namespaces = false;
+    }
+    if (wants_old && live.contains(describe(request))) {
+      note(fmt::format("{} is in --inventory but is judged as new; give that file to --old too", describe(request)));
+      wants_old = false;
+    }
+  }
+}
+
 }  // namespace
 
 Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target& target, const Candidate& candidate,
@@ -71,6 +115,7 @@ Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target
                          builder.default_namespace));
     }
   }
+  if (!target.inventory_paths.empty()) note_inventory_gaps(writes, inventory, candidate.project, snapshot, made);
   made.overlay = use_inventory(std::move(inventory), made.requests, snapshot);
   return made;
 }

@@ -70,8 +70,8 @@ std::shared_ptr<const Plan> share_plan(Plan plan, std::shared_ptr<RuleEngine> en
     }
     return Result<void>();
   };
-  shared->overlay =
-      std::make_shared<const Overlay>(Overlay{std::make_shared<ListedInventory>(lister, std::move(engine))});
+  shared->overlay = std::make_shared<const Overlay>(
+      Overlay{.written = std::make_shared<ListedInventory>(lister, std::move(engine)), .is_bare = true});
   return shared;
 }
 

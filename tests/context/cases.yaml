@@ -131,7 +131,7 @@ variables:
       require:
         - <<: *maps
           validation:
-            - jq: '$cluster == {server: null, name: "prod"}'
+            - jq: '$cluster.name == "prod"'
             - jq: '$application.metadata.labels.tier == "gold" and ($application | keys) == ["metadata", "spec"]'
             - jq: '$appProject.spec.destinations[0].namespace == "shop*" and $appProject.status == null'
             - jq: '$namespaceObject.metadata.labels == {tier: "gold", "kubernetes.io/metadata.name": "shop"}'
@@ -233,3 +233,45 @@ existing violations:
     old: {<<: *web, spec: {template: {}}}
     object: {<<: *web, spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: now}}}}}
     findings: [noted fail warn]
+
+inventories:
+  a manifest is applied to its object, which keeps what others set:
+    policy: &wants-gold {require: [{<<: *maps, validation: [{name: gold, jq: '$namespaceObject.metadata.labels.tier == "gold"'}]}]}
+    inventory: [*space]
+    object: [*near, &bare-space {<<: *space, metadata: {name: shop}}]
+    findings: []
+  and loses what its last manifest set:
+    policy: *wants-gold
+    inventory:
+      - {<<: *space, metadata: {name: shop, labels: {tier: gold}, annotations: {
+          kubectl.kubernetes.io/last-applied-configuration: '{"metadata": {"name": "shop", "labels": {"tier": "gold"}}}'}}}
+    object: [*near, *bare-space]
+    findings: [gold fail]
+  a missing Namespace is noted:
+    policy: *wants-gold
+    inventory: [*far]
+    findings: [gold fail]
+    says: --inventory lacks the Namespace shop
+  an object that is judged as new although it is there is noted:
+    policy: {lookups: [*here], require: [{<<: *maps, validation: [{name: first, jq: '$oldObject != null or $lookups.maps == []'}]}]}
+    inventory: [*near, *blue]
+    object: *near
+    findings: [first fail]
+    says: give that file to --old too
+
+rules that cannot be traced:
+  an unknown half of the cluster is still an error:
+    policy: {require: [{<<: *maps, validation: [{name: half, jq: 'label $out | $cluster.name != "prod", break $out'}]}]}
+    flags: [--server, "https://prod.example.com"]
+    findings: [half error]
+  so is all of it:
+    policy: {require: [{<<: *maps, validation: [{name: half, jq: 'all($cluster[]; . != "prod")'}]}]}
+    flags: [--server, "https://prod.example.com"]
+    findings: [half error]
+  the known half is not:
+    policy: {require: [{<<: *maps, validation: [{name: half, jq: 'label $out | $cluster.server != "", break $out'}]}]}
+    flags: [--server, "https://prod.example.com"]
+    findings: []
+  a misspelt lookup is still refused:
+    policy: {lookups: [*here], require: [{<<: *maps, validation: [{jq: 'label $out | $lookups.mpas == null, break $out'}]}]}
+    refused: there is no lookup named "mpas"

@@ -58,3 +58,20 @@ def test_an_unquoted_exclusion_is_refused(check):
     run = check(yaml.safe_dump(project()) + "---\n" + yaml.safe_dump(policy()).replace(
         "spec: {}", "spec:\n  projects:\n    - '*'\n    - !shop\n"))
     assert run.returncode == 2 and "quote" in run.stderr, run.stderr
+
+
+@pytest.mark.parametrize("text, code", [("", 2), ("# nothing\n", 2), ("{apiVersion: v1, kind: List, items: []}", 0)])
+def test_an_inventory_must_hold_a_document(check, text, code):
+    run = check([project(), policy()], None, "--inventory", check.write("inventory.yaml", text))
+    assert run.returncode == code and ("holds no YAML or JSON document" in run.stderr) == bool(code)
+
+
+def test_past_its_memory_a_lookup_fails_the_largest_namespace_alone(check):
+    maps = [ref("v1", "ConfigMap", f"m{number}", "mall", data={"a": "x" * 1_000_000}) for number in range(66)]
+    maps += [ref("v1", "ConfigMap", f"m{number}", "shop", data={"a": "y" * 1_000_000}) for number in range(3)]
+    inventories = [word for half in (0, 1) for word in ("--inventory", check.write(
+        f"{half}.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": maps[35 * half:][:35]})))]
+    rule = {"group": "", "kind": "ConfigMap", "validation": [{"name": "sized", "jq": 'all($lookups.maps[]; .data.a != "")'}]}
+    policies = [project(), policy(lookups=[{"name": "maps", "group": "", "kind": "ConfigMap"}], require=[rule])]
+    run = check(policies, [ref("v1", "ConfigMap", "new", name) for name in ("shop", "mall")], *inventories)
+    assert [result["allowed"] for result in results_of(run)] == [True, False] and "limit of 64 MiB" in run.stdout

@@ -2,10 +2,11 @@
 
 import pytest
 
-from harness.api import ref
+from harness.api import ref, succeeded
 from harness.argocd import app_project
 from harness.chart import project_policy
 from harness.tenancy import annotated, config_map, held_job, required
+from harness.waiting import eventually
 from whole_syncs.gate import contents, refused_sync
 from whole_syncs.projects import deployment
 
@@ -36,7 +37,10 @@ def budget(wave):
 @pytest.fixture(scope="module", autouse=True)
 def projects(installed):
     installed.run().create(
-        *map(app_project, ["site-a", "site-b", "solo"]),
+        *map(app_project, ["site-a", "site-b", "solo", "served"]),
+        project_policy("served", lookups=[{"name": "near", "group": "networking.k8s.io", "kind": "Ingress"}], require=[
+            required("", "ConfigMap", 'any($lookups.near[]; .status.loadBalancer.ingress and .spec.rules[0].host != "")',
+                     "It needs an Ingress that is served.")]),
         project_policy("sites", projects=["site-*"], use=["unique-hosts", "disruption-budgets"]),
         project_policy("solo", lookups=[RIVALS], require=[
             required("networking.k8s.io", "Ingress", "$lookups.rivals == []", ALONE_RULE),
@@ -103,3 +107,26 @@ def test_a_rule_sees_the_application(gate, deploy):
     app = deploy("tiered", "solo", [ref("v1", "ServiceAccount", "silver")], annotations={"tier": "gold"})
     assert TIER_RULE in refused_sync(app)
     app.sync(revision=app.commit([ref("v1", "ServiceAccount", "gold")]))
+
+
+def test_a_budget_cannot_be_pruned_from_under_an_unchanged_deployment(gate, deploy):
+    app = deploy("unchanged", "site-a", [replicated("0"), budget("0")]).sync()
+    app.publish([replicated("0")])
+    assert BUDGET_RULE in refused_sync(app, prune=True)
+
+
+def test_a_server_side_diff_does_not_stop_the_commit_that_brings_the_budget(gate, deploy):
+    app = deploy("diffed", "site-a", [deployment("web")],
+                 annotations={"argocd.argoproj.io/compare-options": "ServerSideDiff=true"}).sync()
+    app.sync(revision=app.commit([replicated("0"), budget("0")]))
+    assert BUDGET_RULE in refused_sync(app, revision=app.commit([replicated("0")]), prune=True)
+
+
+@pytest.mark.parametrize("host", ["kept", "changed"])
+def test_a_write_sees_the_status_of_a_planned_object_as_its_plan_did(cluster, gate, deploy, host):
+    app = deploy(host, "served", [ingress("shop", "kept.example.net")]).sync()
+    status = {"status": {"loadBalancer": {"ingress": [{"hostname": "balancer.example.net"}]}}}
+    succeeded(cluster.api.patch(ingress("shop", "", f"served-{host}"), status, "status"))
+    app.publish([ingress("shop", f"{host}.example.net"), config_map("address")])
+    eventually(lambda: "balancer" in app.request("GET", "/managed-resources").text, "Argo CD to see the status")
+    assert "ConfigMap/address" in contents(app.sync())
