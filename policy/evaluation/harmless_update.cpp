@@ -36,11 +36,9 @@ bool is_harmless_update(const Request& request) {
   const std::set<std::string_view> had = finalizers_of(before);
   const std::set<std::string_view> has = finalizers_of(after);
   if (!std::ranges::includes(had, has)) return false;
-  // A planned object has no managedFields, which must not pass for a change of them.
-  const bool moves_fields = request.unknowns == nullptr && !(before["managedFields"] == after["managedFields"]);
   return equal_apart_from(request.old_object, request.object, {"metadata"}) &&
          equal_apart_from(before, after, {"finalizers", "managedFields", "resourceVersion"}) &&
-         (has.size() < had.size() || moves_fields);
+         (has.size() < had.size() || !(before["managedFields"] == after["managedFields"]));
 }
 
 }  // namespace projectgate
