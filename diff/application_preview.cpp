@@ -178,6 +178,10 @@ void collect_children(const Context& context, const ObjectsByIdentity& objects,
       (is_set ? preview.sets : preview.children)[qualified_name(*child)].*side = std::make_shared<const Json>(*child);
     } else {
       preview.report.warnings.push_back("a child Application is not valid: " + describe(child.error()));
+      // A generated name is the one fault here that the API server accepts.
+      if (side == &ChildApplication::proposed && !name_in(manifest.value()).empty()) {
+        preview.report.allows_unchanged = false;
+      }
     }
   }
 }
@@ -233,6 +237,18 @@ Result<void> compare_sides(const Context& context, const Json& live, const Rende
 }
 
 }  // namespace
+
+Result<ApplicationPreview> render_children(const Context& context, Workspace& workspace, const Json& live) {
+  ApplicationPreview preview;
+  std::vector<std::string> unsaid;
+  SidesRenderer renderer(context, workspace, Access::update, unsaid);
+  const Rendering rendering = TRY(of_side("live", live, renderer.render_live(live, live)));
+  const auto objects = TRY(of_side(
+      "live", live, identify(rendering.manifests, context.scopes, summary_of(live).destination_namespace, unsaid)));
+  collect_children(context, objects, &ChildApplication::live, preview);
+  collect_children(context, objects, &ChildApplication::proposed, preview);
+  return preview;
+}
 
 kube::ApiResult<ApplicationPreview> preview_application(const Context& context, Workspace& workspace, const Json& live,
                                                         const Json& proposed) {

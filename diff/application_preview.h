@@ -20,6 +20,9 @@ struct ApplicationPreview {
   std::map<std::string, ChildApplication> sets;      // the same of ApplicationSets
 };
 
+// Only the children and sets of an Application that does not change. It asks for no access, and judges nothing.
+Result<ApplicationPreview> render_children(const Context& context, Workspace& workspace, const Json& live);
+
 // Authorizes, filters, renders and compares one Application. Either side may be null.
 kube::ApiResult<ApplicationPreview> preview_application(const Context& context, Workspace& workspace, const Json& live,
                                                         const Json& proposed);

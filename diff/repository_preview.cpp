@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "diff/application_fields.h"
+#include "diff/fetch/git_remote.h"
 #include "diff/fleet/walk.h"
 #include "policy/model/kinds.h"
 
@@ -43,6 +44,9 @@ Json fleet_json(const FleetReport& found, const std::vector<std::string>& warnin
 kube::ApiResult<Json> preview_repository(const Context& context, const RepositoryProposal& proposal) {
   const RevisionChange& change = proposal.change;
   if (trim(change.repository).empty() || change.revision.empty()) return fail("give both --repo and --revision");
+  if (change.revision == "HEAD") {
+    return fail("--revision: HEAD is the remote's default branch; give the proposed branch, or its commit");
+  }
   Fleet fleet = TRY(list_fleet(context));
   std::map<std::string, Member> roots;
   for (const auto& [key, object] : fleet.live) roots[key] = {object, object};
@@ -58,6 +62,8 @@ kube::ApiResult<Json> preview_repository(const Context& context, const Repositor
                 fleet.warnings.empty() ? "" : "; " + join(fleet.warnings, "; "));
   }
   if (!found.follows_base && found.applications.empty()) {
+    if (is_commit_id(change.base, 7))
+      return fail("--base: no Application names that commit; give the branch to merge into");
     fleet.warnings.push_back(fmt::format("no Application follows {}; --base names the branch to merge into",
                                          change.base.empty() ? "the default branch" : json_quoted(change.base)));
   }

@@ -43,6 +43,7 @@ struct Fetched {
   Once<Result<std::string>> commits;
   Once<Result<std::vector<std::string>>> changed_paths;
   Once<Checkout> checkouts;
+  Once<fs::path> dependencies;  // where a chart's built `charts` folder is kept, by the chart's folder
 };
 
 struct RevisionChange;

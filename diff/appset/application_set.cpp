@@ -8,6 +8,7 @@
 #include "diff/appset/generators.h"
 #include "diff/appset/set_fields.h"
 #include "diff/appset/template_patch.h"
+#include "diff/fetch/revision_change.h"
 
 namespace projectgate::diff {
 namespace {
@@ -205,8 +206,48 @@ std::vector<GeneratorRepository> generator_repositories(const Json& application_
 
 Reach generator_reach(const Context& context, const Json& application_set) {
   std::string project = text_at(application_set, {"spec", "template", "spec", "project"});
-  if (has_text(project, "{{")) project.clear();
-  return {context.render, project, source_repos_of(context, project)};
+  if (!has_text(project, "{{")) return {context.render, project, source_repos_of(context, project)};
+  // As in Argo CD, its generators then get the credentials that belong to no project.
+  std::vector<std::string> urls = source_repos_of(context, "");
+  for (const GeneratorRepository& read : generator_repositories(application_set)) {
+    if (read.url.find_first_of("*?[{!") == std::string::npos) urls.push_back(read.url);
+  }
+  return {context.render, "", std::move(urls)};
+}
+
+bool git_generators_differ(const Context& context, Workspace& workspace, const Json& application_set,
+                           const RevisionChange& change) {
+  auto templates = check_application_set(application_set).and_then([&] {
+    return Templates::of(value_at(application_set, {"spec"}), workspace);
+  });
+  if (!templates) return true;
+  Reach reach = generator_reach(context, application_set);
+  const auto found_by = [&](const Json& generator) {
+    std::set<std::string> unsaid;
+    const Redirect as_written;
+    const auto sets =
+        Generators(context, workspace, reach, as_written, *templates, unsaid).run({{"git", generator}}, "");
+    return sets ? std::optional(*sets) : std::nullopt;
+  };
+  const auto differs = [&](Json generator) {
+    for (const char* key : {"values", "template"}) generator.erase(key);
+    if (has_text(to_text(generator), "{{")) return true;
+    const Json source = {{"repoURL", generator["repoURL"]}, {"targetRevision", generator["revision"]}};
+    if (!change.moves(workspace, reach, source).value_or(true)) return false;
+    const auto before = found_by(generator);
+    generator["revision"] = change.revision;
+    return !before || before != found_by(generator);
+  };
+  bool any = false;
+  try {
+    for (Json entry : items_at(application_set, {"spec", "generators"})) {
+      for_each_generator(entry,
+                         [&](const std::string& kind, Json& each) { any = any || (kind == "git" && differs(each)); });
+    }
+  } catch (const fs::filesystem_error&) {
+    return true;
+  }
+  return any;
 }
 
 Result<GeneratedApplications> generate_applications(const Context& context, Workspace& workspace,

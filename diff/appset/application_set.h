@@ -10,7 +10,7 @@
 
 // Expands an ApplicationSet into the Applications that Argo CD's controller would make of it. Nothing here asks what
 // the caller may see. A call uses its Workspace as a render does, and keeps no other state. Expand before you
-// render from the same Workspace: `helm dependency build` and plugins leave files in a checkout.
+// render from the same Workspace: helm and plugins can leave files in a checkout.
 namespace projectgate::diff {
 
 bool is_application_set(const Json& object);
@@ -45,6 +45,10 @@ struct GeneratedApplications {
 Result<GeneratedApplications> generate_applications(const Context& context, Workspace& workspace,
                                                     const Json& application_set, const Redirect& redirect = {},
                                                     Reach* reach = nullptr);
+
+// Whether the change may alter what one of the git generators finds. For a set that cannot be expanded as a whole.
+bool git_generators_differ(const Context& context, Workspace& workspace, const Json& application_set,
+                           const RevisionChange& change);
 
 // That of the template's project or, if the project is itself a template, of no project.
 Reach generator_reach(const Context& context, const Json& application_set);

@@ -194,6 +194,9 @@ Result<ParameterSets> Generators::run_git(const Json& generator, Tally& tally) {
 Result<ParameterSets> Generators::run_clusters(const Json& generator, Tally& tally) {
   if (!clusters_) clusters_ = TRY(registered_clusters(context_));
   if (clusters_->empty() && !context_.cluster) {
+    if (!value_at(generator, {"selector"}).empty()) {
+      return fail("--live holds no cluster Secret for the selector to choose from; add them");
+    }
     warnings_.insert("--live holds no cluster Secret, so the cluster generator knows only in-cluster");
   }
   auto found = cluster_parameters(generator, *clusters_, templates_.is_go(), tally);

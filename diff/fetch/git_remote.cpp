@@ -63,11 +63,6 @@ Result<void> add_http_settings(Variables& environment, const Repository& reposit
   return {};
 }
 
-bool is_commit_id(std::string_view text, std::size_t least_digits) {
-  return text.size() >= least_digits && text.size() <= 40 &&
-         text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-}
-
 // Only ever gives an id that the server advertises, or the revision itself if that is one: git's own syntax, in which
 // "HEAD:secrets" is a folder, never sees the caller's text.
 Result<std::string> choose_commit(std::string_view advertised, const std::string& revision,
@@ -164,6 +159,11 @@ const Result<std::string>& advertised_refs(Workspace& workspace, const Repositor
 }
 
 }  // namespace
+
+bool is_commit_id(std::string_view text, std::size_t least_digits) {
+  return text.size() >= least_digits && text.size() <= 40 &&
+         text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
 
 Result<Variables> git_environment(Workspace& workspace, const Repository& repository, ScratchFolder& files) {
   if (!repository.setting("githubAppPrivateKey").empty()) {

@@ -9,6 +9,8 @@ namespace projectgate::diff {
 // The environment in which git reaches `repository`. Keys and certificates are written to `files`.
 Result<Variables> git_environment(Workspace& workspace, const Repository& repository, ScratchFolder& files);
 
+bool is_commit_id(std::string_view text, std::size_t least_digits);
+
 // A commit in a cached bare repository.
 struct CachedCommit {
   fs::path clone;

@@ -6,16 +6,31 @@
 namespace projectgate::diff {
 namespace {
 
-std::string comparable_url(const std::string& url) {
-  std::string bare = split_user_info(std::string(trim(url))).url;
+struct RepositoryAddress {
+  std::string host;
+  std::optional<std::string> web_port;  // none for SSH, whose port says nothing of which web server it is
+  std::string path;
+};
+
+RepositoryAddress address_of(const std::string& url) {
+  std::string bare = lower_case(trim(url));
   while (bare.ends_with('/')) bare.pop_back();
-  return normalized_url(bare);
+  std::string rest = normalized_url(bare);
+  if (const auto scheme = rest.find("://"); scheme != std::string::npos) rest.erase(0, scheme + 3);
+  const std::string host = host_of(bare);
+  const std::size_t colon = host.ends_with(']') ? host.size() : std::min(host.rfind(':'), host.size());
+  return {host.substr(0, colon), bare.starts_with("http") ? std::optional(host.substr(colon)) : std::nullopt,
+          rest.substr(std::min(rest.find('/'), rest.size()))};
 }
 
 }  // namespace
 
+// As for Argo CD's webhook, a repository is the same over SSH and over HTTPS.
 bool RevisionChange::is_of(const std::string& url) const {
-  return comparable_url(url) == comparable_url(repository);
+  const RepositoryAddress theirs = address_of(url);
+  const RepositoryAddress ours = address_of(repository);
+  return theirs.host == ours.host && theirs.path == ours.path &&
+         (!theirs.web_port || !ours.web_port || theirs.web_port == ours.web_port);
 }
 
 Result<bool> RevisionChange::moves(Workspace& workspace, const Reach& reach, const Json& source) const {

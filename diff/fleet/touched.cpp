@@ -32,42 +32,49 @@ Result<bool> is_source_touched(const Context& context, Workspace& workspace, Rea
   return !check_out(workspace, as_before, source);
 }
 
-bool names_argocd_api(std::string_view text) {
-  return has_text(text, "argoproj.io/v1") || has_text(text, "kind: Application");
+bool names_application(std::string_view text) {
+  return has_text(text, "kind: Application") || (has_text(text, "argoproj.io/v1") && has_text(text, "Application"));
 }
 
+// These two fail where the files cannot tell.
 Result<bool> may_hold_application(const fs::path& file) {
-  if (file.extension() == ".tgz" || file.extension() == ".gz") return true;
+  if (file.extension() == ".tgz" || file.extension() == ".gz") return fail("a packaged chart");
   if (file.filename() == "Chart.yaml") {
     for (const std::string& repository : TRY(declared_repositories(file.parent_path()))) {
-      if (!repository.starts_with("file://")) return true;
+      if (!repository.starts_with("file://")) return fail("a remote chart");
     }
   }
-  return names_argocd_api(TRY(read_file(file)));
+  return names_application(TRY(read_file(file)));
 }
 
 Result<bool> may_source_be_parent(const Context& context, Workspace& workspace, Reach& reach, const Json& application,
                                   std::size_t index) {
   const Json& source = sources_of(application)[index];
-  if (is_packaged_chart(source)) return true;
+  if (is_packaged_chart(source)) return fail("a packaged chart");
   const Checkout checkout = TRY(check_out(workspace, reach, source));
   const ReadPaths paths = read_paths(context.render, application, index, checkout, context.argocd_namespace);
-  if (paths.anything) return true;
+  if (paths.anything) return fail("it may read anything");
+  Result<bool> answer = false;
+  const auto holds = [&](const fs::path& file) {
+    const Result<bool> held = may_hold_application(file);
+    if (!held) answer = held;
+    return held.value_or(false);
+  };
   for (const std::string& tree : paths.trees) {
     const fs::path path = checkout.root / tree;
-    if (fs::is_regular_file(path) && TRY(may_hold_application(path))) return true;
+    if (fs::is_regular_file(path) && holds(path)) return true;
     if (!fs::is_directory(path)) continue;
     for (const std::string& file : files_in(path, true)) {
-      if (TRY(may_hold_application(path / file))) return true;
+      if (holds(path / file)) return true;
     }
   }
-  return false;
+  return answer;
 }
 
-bool holds_for_any_source(const Json& application, const auto& question) {
+bool holds_for_any_source(const Json& application, bool if_unknown, const auto& question) {
   try {
     for (std::size_t index = 0; index < sources_of(application).size(); ++index) {
-      if (question(index).value_or(true)) return true;
+      if (question(index).value_or(if_unknown)) return true;
     }
     return false;
   } catch (const fs::filesystem_error&) {
@@ -79,7 +86,7 @@ bool holds_for_any_source(const Json& application, const auto& question) {
 
 bool may_be_touched(const Context& context, Workspace& workspace, Reach& reach, const Json& application,
                     const RevisionChange& change) {
-  return holds_for_any_source(application, [&](std::size_t index) {
+  return holds_for_any_source(application, true, [&](std::size_t index) {
     return is_source_touched(context, workspace, reach, application, index, change);
   });
 }
@@ -87,12 +94,11 @@ bool may_be_touched(const Context& context, Workspace& workspace, Reach& reach, 
 bool may_be_parent(const Context& context, Workspace& workspace, Reach& reach, const Json& application,
                    const RevisionChange& change) {
   const auto is_of_repository = [&](const Json& source) { return change.is_of(text_at(source, {"repoURL"})); };
-  // Other repositories are not fetched on the mere chance.
-  if (std::ranges::none_of(sources_of(application), is_of_repository)) {
-    return summary_of(application).destination_namespace == context.argocd_namespace;
-  }
-  return names_argocd_api(to_text(value_at(application, {"spec"}))) ||
-         holds_for_any_source(application, [&](std::size_t index) {
+  // Other repositories and charts are not fetched on the mere chance.
+  const bool is_likely = summary_of(application).destination_namespace == context.argocd_namespace;
+  if (std::ranges::none_of(sources_of(application), is_of_repository)) return is_likely;
+  return names_application(to_text(value_at(application, {"spec"}))) ||
+         holds_for_any_source(application, is_likely, [&](std::size_t index) {
            return may_source_be_parent(context, workspace, reach, application, index);
          });
 }

@@ -19,6 +19,15 @@ bool reads_repository(const SharedJson& application, const RevisionChange& chang
          is_of_it(value_at(*application, {"spec", "sourceHydrator", "drySource"}));
 }
 
+// A hydrator cannot be previewed, but that matters only to a change that touches what it reads.
+Json with_dry_source(Json application) {
+  const Json dry = value_at(application, {"spec", "sourceHydrator", "drySource"});
+  if (!dry.is_object()) return application;
+  for (const char* key : {"sourceHydrator", "sources"}) application["spec"].erase(key);
+  application["spec"]["source"] = dry;
+  return application;
+}
+
 class ApplicationVisit {
  public:
   ApplicationVisit(const FleetJob& job, Workspace& workspace, const Member& member)
@@ -54,7 +63,7 @@ class ApplicationVisit {
 
   // Whether the live Application may be touched. A preview meets any error again, and reports it.
   Result<bool> look_at_sources() {
-    const Json& live = *member_.live;
+    const Json live = with_dry_source(*member_.live);
     const RevisionChange& change = *job_.change;
     TRY(check_spec(live));
     if (context_.render.shared) TRY(check_sources(context_, live));
@@ -85,13 +94,12 @@ class ApplicationVisit {
   }
 
   void find_children() {
-    if (const auto result = preview_application(context_, workspace_, *member_.live, *member_.live)) {
+    if (const auto result = render_children(context_, workspace_, *member_.live)) {
       take_children(*result);
     } else {
       outcome_.is_skipped = false;
       outcome_.report = report_on(*member_.live);
-      outcome_.report->warnings.push_back("its children, if it has any, were not followed: " +
-                                          describe(result.error()));
+      outcome_.report->error = "it may have children, which cannot be found: " + describe(result.error());
     }
   }
 

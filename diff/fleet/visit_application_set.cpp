@@ -12,6 +12,7 @@ namespace {
 struct Mentions {
   bool is_named = false;
   bool is_templated = false;  // some repoURL could turn out to be it
+  bool follows_pull_requests = false;
 };
 
 void find_mentions(const Json& spec, const RevisionChange& change, Mentions& mentions) {
@@ -22,6 +23,7 @@ void find_mentions(const Json& spec, const RevisionChange& change, Mentions& men
     if (has_text(text_at(value, {"repoURL"}), "{{") || has_text(text_at(value, {"templatePatch"}), "repoURL")) {
       mentions.is_templated = true;
     }
+    if (value_at(value, {"pullRequest"}).is_object()) mentions.follows_pull_requests = true;
     if (!value.is_structured()) continue;
     for (const Json& item : value) pending.push_back(&item);
   }
@@ -99,8 +101,13 @@ class SetVisit {
 
   // If the change cannot alter what it makes, the live Applications that it owns are as good as an expansion.
   void give_up(const std::string& why) {
-    const bool may_differ = job_.change == nullptr || member_.is_edited() || generators_move_;
-    if (!may_differ && (!owned_.empty() || !mentions_.is_named)) {
+    const bool may_differ =
+        job_.change == nullptr || member_.is_edited() ||
+        (generators_move_ && git_generators_differ(context_, workspace_, *member_.live, *job_.change));
+    // Files, unlike a cluster, may leave out the Applications that it has made.
+    const bool misses_none =
+        context_.cluster || !owned_.empty() || !mentions_.is_named || mentions_.follows_pull_requests;
+    if (!may_differ && misses_none) {
       report_.warnings.push_back("only its live Applications are previewed: " + why);
       return;
     }

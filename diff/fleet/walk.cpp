@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "diff/application_fields.h"
 #include "diff/appset/application_set.h"
 
@@ -178,8 +179,18 @@ class FleetWalk {
     return report;
   }
 
+  // Whether a hidden ApplicationSet could make Applications that the caller may see.
+  Result<bool> may_concern_caller(const Json& set) const {
+    const std::string project = text_at(set, {"spec", "template", "spec", "project"});
+    if (has_text(project, "{{")) return true;
+    const Json any = {{"metadata", {{"namespace", namespace_in(set)}, {"name", "*"}}},
+                      {"spec", {{"project", project}}}};
+    return caller_may(job_.context, "get", any);
+  }
+
   Result<FleetReport> gather() {
     FleetReport fleet;
+    std::string hidden_error;
     for (auto& [key, node] : nodes_) {
       MemberOutcome& outcome = *node.outcome;
       std::optional<ApplicationReport> report;
@@ -200,6 +211,9 @@ class FleetWalk {
         if (!report) report = report_on(node.member.either());
         report->error = parent->second.outcome->children_error;
       }
+      if (outcome.is_hidden && !outcome.children_error.empty() && TRY(may_concern_caller(node.member.either()))) {
+        hidden_error = outcome.children_error;
+      }
       if (!outcome.is_hidden && !(outcome.is_denied && !node.member.live)) {
         fleet.reads_repository = fleet.reads_repository || outcome.reads_repository;
         fleet.follows_base = fleet.follows_base || outcome.follows_base;
@@ -208,6 +222,10 @@ class FleetWalk {
       if (!report) continue;
       mask_texts(outcome.mask, *report);
       fleet.applications.push_back(std::move(*report));
+    }
+    // What it would add is unknown, so the preview must not pass.
+    if (!hidden_error.empty() && fleet.reads_repository) {
+      fleet.applications.push_back({.name = "(any new one)", .access = "get", .error = hidden_error});
     }
     return fleet;
   }

@@ -120,6 +120,29 @@ Result<std::vector<std::string>> template_arguments(const SourceJob& job) {
   return arguments;
 }
 
+// A chart that depends on this one must not get what was fetched for it, so that is put aside after each render.
+Result<std::string> run_with_dependencies(const SourceJob& job, const std::vector<std::string>& arguments,
+                                          std::span<const std::string> repositories) {
+  Workspace& workspace = job.workspace;
+  const fs::path charts = TRY(resolve_inside(job.checkout.root, job.folder, "charts"));
+  const fs::path original = workspace.scratch().new_path();
+  if (fs::exists(charts)) fs::copy(charts, original, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+
+  const auto kept = workspace.fetched().dependencies.hold(job.folder);
+  Result<void> built;
+  if (kept.value) {
+    fs::remove_all(charts);
+    fs::rename(*kept.value, charts);
+  } else {
+    built = build_dependencies(workspace, job.reach, job.folder, repositories);
+  }
+  auto output = built.and_then([&] { return workspace.run(arguments, job.folder, workspace.clean_environment()); });
+  if (built) fs::rename(charts, kept.value.emplace(workspace.scratch().new_path()));
+  fs::remove_all(charts);
+  if (fs::exists(original)) fs::rename(original, charts);
+  return output;
+}
+
 }  // namespace
 
 std::vector<std::string> capability_flags(const RenderOptions& options, const Json& settings, std::string_view prefix) {
@@ -145,8 +168,7 @@ Result<std::vector<Document>> render_helm(const SourceJob& job) {
   auto output = job.workspace.run(arguments, job.folder, job.workspace.clean_environment());
   if (!output && has_text(output.error().message, "but missing in charts")) {
     TRY(admitted);
-    TRY(build_dependencies(job.workspace, job.reach, job.folder, repositories));
-    output = job.workspace.run(arguments, job.folder, job.workspace.clean_environment());
+    output = run_with_dependencies(job, arguments, repositories);
   }
   return parse_output(TRY(std::move(output)), "helm's output", job.workspace.mask);
 }

@@ -53,11 +53,20 @@ Result<std::vector<Document>> run_renderer(const RenderJob& job, const SourceJob
   return render_directory(source);
 }
 
-Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::string& name) {
+Result<std::optional<Checkout>> check_out_ref(const RenderJob& job, const std::string& name, const Json& user,
+                                              const Checkout& of_user) {
   for (const auto& source : items_at(job.application, {"spec", "sources"})) {
     if (name.empty() || text_at(source, {"ref"}) != name) continue;
     if (is_packaged_chart(source)) return fail("${} is a chart, but only a git source can have a ref", name);
-    return TRY(check_out(job.workspace, job.reach, source));
+    const Checkout checkout = TRY(check_out(job.workspace, job.reach, source));
+    if (!is_packaged_chart(user) && checkout.revision != of_user.revision &&
+        normalized_url(text_at(source, {"repoURL"})) == normalized_url(text_at(user, {"repoURL"}))) {
+      return fail(
+          "${} is another commit of the chart's own repository, which Argo CD refuses; give both sources one "
+          "targetRevision",
+          name);
+    }
+    return checkout;
   }
   return std::nullopt;
 }
@@ -128,7 +137,10 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
   const std::string path = is_chart ? "" : text_at(written, {"path"});
   Checkout checkout = TRY((is_chart ? pull_chart : check_out)(job.workspace, job.reach, written));
   fs::path folder = TRY(resolve_inside(checkout.root, checkout.root, path.empty() ? "." : path));
-  if (!fs::is_directory(folder)) return fail("there is no folder {} at {}", json_quoted(path), checkout.revision);
+  if (!fs::is_directory(folder)) {
+    return fail("there is no folder {} at {}{}", json_quoted(path), checkout.revision,
+                job.reach.change != nullptr ? "; if the branch is behind its base, give the merge commit" : "");
+  }
 
   const std::string instance = instance_of(job.application, job.argocd_namespace);
   Json source = TRY(with_overrides(written, instance, folder));
@@ -153,7 +165,7 @@ Result<void> render_source(const RenderJob& job, std::size_t index, Rendering& r
                                 summary_of(job.application).name,
                                 variables,
                                 job.access == Access::get ? job.live->variables.at(index) : variables,
-                                [&job](const std::string& name) { return check_out_ref(job, name); },
+                                [&](const std::string& name) { return check_out_ref(job, name, written, checkout); },
                                 job.warnings,
                                 rendering.jsonnet.back(),
                                 job.access == Access::get ? &job.live->jsonnet.at(index) : nullptr};

@@ -23,7 +23,6 @@ jobs:
           IMAGE: ${{ vars.PROJECTGATE_IMAGE }}
           SERVER: ${{ vars.PROJECTGATE_SERVER }}
           ARGOCD_AUTH_TOKEN: ${{ secrets.ARGOCD_AUTH_TOKEN }}
-          # Spell this as your Applications' repoURL does.
           REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
         run: |
           docker run --rm --env ARGOCD_AUTH_TOKEN "$IMAGE" diff --server="$SERVER" \

@@ -10,7 +10,6 @@ preview:
   variables:
     GIT_STRATEGY: none
   script:
-    # Spell --repo as your Applications' repoURL does.
     - >-
       projectgate diff --server="$PROJECTGATE_SERVER"
       --repo="$CI_MERGE_REQUEST_PROJECT_URL" --revision="$CI_COMMIT_SHA"

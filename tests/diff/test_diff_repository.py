@@ -11,7 +11,7 @@ from harness.argocd import app_project
 from harness.binary import run_projectgate
 from harness.chart import project_policy
 from harness.programs import require_programs
-from previews import DEPLOYMENT, Preview, app, config_map, edited, write
+from previews import DEPLOYMENT, Preview, app, chart, config_map, edited, write
 from previews.fleets import application_set, few_replicas, git_generator, propose, web_chart
 
 NINE = {"apps/web/values.yaml": "replicas: 9\n"}
@@ -80,9 +80,11 @@ def test_only_what_follows_the_base_is_pointed_at_the_revision(preview, reposito
 def test_a_value_file_in_a_ref_source_counts(preview, repository):
     pin = repository.commit({"values/web.yaml": "replicas: 2\n"})
     propose(repository, {"values/web.yaml": "replicas: 9\n"})
-    web = app(repository.url, "apps/web", targetRevision=pin, helm={"valueFiles": ["$values/values/web.yaml"]})
+    web = app(repository.url, "apps/web", helm={"valueFiles": ["$values/values/web.yaml"]})
     web["spec"]["sources"] = [web["spec"].pop("source"), {"repoURL": repository.url, "ref": "values"}]
     assert denied(preview([web])) == [("argocd/web", "Deployment", "web")]
+    web["spec"]["sources"][0]["targetRevision"] = pin
+    assert "which Argo CD refuses" in report_of(preview([web]))["applications"][0]["error"]
 
 
 def test_a_parent_adds_removes_moves_and_changes_children(preview, repository):
@@ -226,12 +228,67 @@ def test_renders_that_edit_one_folder_do_not_see_each_other(preview, repository)
     assert list(preview(live).changes) == [f"modify Deployment a{index}-web" for index in range(6)]
 
 
+def test_a_chart_does_not_get_the_dependencies_that_were_built_for_another(preview, repository):
+    def on(name):
+        return [{"name": name, "version": "1.0.0", "repository": f"file://../{name}"}]
+    repository.commit({**web_chart("lib"), **chart("mid", "", dependencies=on("lib")),
+                       **chart("top", "", dependencies=on("mid"))})
+    propose(repository, {"lib/values.yaml": "replicas: 2\n"})
+    live = [app(repository.url, "mid", f"a{index}") for index in range(3)]
+    result = preview(live + [app(repository.url, "top", f"top{index}") for index in range(3)])
+    assert [each["application"] for each in result.report["changes"]] == ["argocd/a0", "argocd/a1", "argocd/a2"]
+
+
+def test_an_untouched_parent_is_only_rendered_and_fails_the_run_if_it_cannot_be(preview, repository):
+    root = app(repository.url, "root", "root", "unknown-project")
+    repository.commit({"root/web.yaml": app(repository.url, "apps/web")})
+    propose(repository, NINE)
+    assert denied(preview([root])) == [("argocd/web", "Deployment", "web")]
+    repository.commit({"root/stray.json": "{}"})
+    propose(repository, NINE)
+    broken = preview([root])
+    assert (broken.code, names(broken)) == (2, [("root", "error")])
+
+
+def test_a_change_elsewhere_passes_what_could_not_be_previewed(preview, repository):
+    url = repository.url
+    repository.commit(chart("rollout", "apiVersion: argoproj.io/v1alpha1\nkind: Rollout\n{{ broken"))
+    hydrated = app(url, "", "hydrated")
+    hydrated["spec"]["sourceHydrator"] = {"drySource": {**hydrated["spec"].pop("source"), "path": "apps/api"}}
+    by_plugin = application_set("plugged", url, {"matrix": {"generators": [
+        git_generator(url, "directories", "apps/*"), {"plugin": {"configMapRef": {"name": "any"}}}]}})
+    owned = app(url, "apps/web")
+    owned["metadata"]["ownerReferences"] = [{"kind": "ApplicationSet", "name": "plugged"}]
+    live = [app(url, "rollout", "rollout"), hydrated, by_plugin, owned,
+            application_set("reviews", url, {"pullRequest": {"github": {"owner": "a", "repo": "b"}}})]
+    propose(repository, {"README.md": "words"})
+    assert preview(live).code == 0
+    propose(repository, {**web_chart("apps/new"), "apps/api/values.yaml": "replicas: 2\n"})
+    assert [name for name, change in names(preview(live)) if change == "error"] == ["hydrated", "plugged (ApplicationSet)"]
+
+
+def test_a_selector_without_clusters_is_no_empty_fleet(preview, repository):
+    propose(repository, NINE)
+    fleet = application_set("fleet", repository.url, {"clusters": {"selector": {"matchLabels": {"env": "prod"}}}},
+                            path="apps/web", generated="{{name}}")
+    result = preview([fleet])
+    assert result.code == 2 and "no cluster Secret" in result.stdout
+
+
+def test_a_child_with_an_invalid_name_fails_the_sync(preview, repository):
+    repository.commit({"root/a.yaml": config_map("b")})
+    propose(repository, {"root/child.yaml": app(repository.url, "plain", "Web_2")})
+    assert preview([app(repository.url, "root", "root")], "--fail-on", "denial").code == 1
+
+
 def test_what_cannot_be_meant_is_an_error(preview, repository):
     propose(repository, NINE)
     live = [app(repository.url, "apps/web")]
     preview(live, url=repository.url + "-other").assert_fails("no Application of --live reads")
     preview(live, revision="typo").assert_fails('--revision: "typo" is no branch')
     preview(live, "--base", "typo").assert_fails('--base: "typo" is no branch')
+    preview(live, revision="HEAD").assert_fails("HEAD is the remote's default branch")
+    preview(live, "--base", repository.git("rev-parse", "main")).assert_fails("give the branch to merge into")
     preview(live, "--app", "web.yaml").assert_fails("--app does not go with --repo")
 
 

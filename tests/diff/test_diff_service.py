@@ -526,6 +526,21 @@ def test_a_hidden_set_that_breaks_fails_its_applications_without_its_words(servi
     assert not any(word in preview.output for word in ("unseen", "other.yaml", "by-file"))
 
 
+def test_a_hidden_set_with_no_applications_gets_its_credentials_and_fails_when_it_breaks(service, cluster, served):
+    made = Repository(served.folder / "locked/young")
+    url = served.url + "/locked/young"
+    made.commit({"own/a.yaml": config_map("a")})
+    cluster.api.apply(secret("young", "argocd", {"argocd.argoproj.io/secret-type": "repo-creds"}, url=url,
+                             username="robot", password=FileServer.PASSWORD), app(url, "own", "young"),
+                      application_set("unseen", url, git_generator(url, "files", "inputs/*.yaml"), "{{project}}", "own",
+                                      "{{name}}"))
+    propose(made, {"inputs/new.yaml": {"name": "first", "project": "team"}})
+    assert entries(service.diff_repository(url, "pr", "reader"))["first"]["change"] == "add"
+    propose(made, {"inputs/new.yaml": "{unseen"})
+    preview = service.diff_repository(url, "pr", "reader")
+    assert (preview.code, list(entries(preview))) == (2, ["(any new one)"]) and "unseen" not in preview.output
+
+
 def test_a_reader_previews_the_repair_of_a_broken_base(service, cluster, served):
     made = Repository(served.folder / "locked/repaired")
     url = served.url + "/locked/repaired"
