@@ -63,7 +63,7 @@ class FileSource : public Source {
 // Gives the snapshot its inventory, and returns the objects of that.
 Result<std::vector<JsonView>> load_inventory(const std::vector<std::string>& paths, Snapshot& snapshot) {
   RequestBuilder builder{.scopes = *snapshot.scopes, .defaults = snapshot.defaults};
-  std::vector<JsonView> objects = TRY(read_inventory(TRY(read_inventory_files(paths)), builder));
+  std::vector<JsonView> objects = TRY(read_inventory(TRY(read_documents(paths)), builder));
   TRY(refuse_problems(unknown_lookups(snapshot, "", builder.scopes)));
   std::erase_if(objects, [](const JsonView& object) { return key_of(object).is_secret(); });
   const auto inventory = inventory_of(objects, snapshot.projects->shared_engine());

@@ -12,7 +12,6 @@
 #include "cli/flags/script_flags.h"
 #include "cli/output/terminal.h"
 #include "lua/actions/discovery.h"
-#include "policy/offline/file_inventory.h"
 #include "policy/offline/manifest_requests.h"
 
 namespace projectgate::cli {

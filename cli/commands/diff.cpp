@@ -16,7 +16,6 @@
 #include "diff/fetch/helm_repository.h"
 #include "diff/report/report.h"
 #include "diff/service/service.h"
-#include "policy/offline/file_inventory.h"
 
 namespace projectgate::cli {
 namespace {

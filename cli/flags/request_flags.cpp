@@ -70,6 +70,12 @@ void add_inventory_flag(Command& command, std::vector<std::string>& paths) {
                "File or folder of the cluster's objects, for lookups and $namespaceObject; repeats");
 }
 
+Result<std::vector<Document>> read_inventory_files(std::span<const std::string> paths) {
+  std::vector<Document> objects = TRY(read_documents(paths));
+  if (!paths.empty() && objects.empty()) print_note("--inventory holds no object, so the cluster is taken to be empty");
+  return objects;
+}
+
 void add_target_flags(Command& command, RequestFlags& flags) {
   Target& target = flags.target;
   command.flag("-p,--policy", flags.policy_paths,

@@ -28,6 +28,8 @@ void add_argocd_namespace_flag(Command& command, std::string& argocd_namespace);
 void add_no_defaults_flag(Command& command, bool& as_written);
 // --inventory.
 void add_inventory_flag(Command& command, std::vector<std::string>& paths);
+// Notes if they hold no object, which is what a failed `kubectl get` leaves.
+Result<std::vector<Document>> read_inventory_files(std::span<const std::string> paths);
 // -p, and the flags of the target.
 void add_target_flags(Command& command, RequestFlags& flags);
 // --as-application.

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "base/files.h"
 #include "base/ranges.h"
 #include "policy/apply/apply.h"
 #include "policy/offline/unapplied.h"
@@ -48,26 +47,6 @@ ListedInventory::Lister lister_of_applied(std::vector<JsonView> written, std::ve
 }
 
 }  // namespace
-
-Result<std::vector<Document>> read_inventory_files(std::span<const std::string> paths) {
-  std::vector<Document> objects;
-  for (const std::string& path : paths) {
-    bool has_document = false;
-    for (const std::string& file : TRY(list_input_files({&path, 1}))) {
-      const std::string text = TRY(read_file(file));
-      const std::vector<Document> items = TRY(parse_documents(text, display_name(file)));
-      has_document = has_document || !items.empty() ||
-                     !TRY(parse_documents(text, display_name(file), {.expand_lists = false})).empty();
-      append(objects, items);
-    }
-    if (!has_document) {
-      return fail_at({display_name(path)},
-                     "--inventory holds no YAML or JSON document, so every lookup would be empty; write it again with "
-                     "`kubectl get -o yaml`, which gives an empty List if there are no objects");
-    }
-  }
-  return objects;
-}
 
 Result<std::vector<JsonView>> read_inventory(std::span<const Document> documents, RequestBuilder& builder) {
   for (const Document& document : documents) builder.learn(document.value());

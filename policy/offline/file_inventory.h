@@ -11,9 +11,6 @@
 // Files that stand for the objects of a cluster.
 namespace projectgate {
 
-// Refuses a path without any document, which is what a failed `kubectl get` leaves.
-Result<std::vector<Document>> read_inventory_files(std::span<const std::string> paths);
-
 // The objects that `documents` would be in a cluster. `builder` learns their CRDs, and the scope of a kind that has
 // none from whether its first object names a namespace.
 Result<std::vector<JsonView>> read_inventory(std::span<const Document> documents, RequestBuilder& builder);

@@ -60,10 +60,10 @@ def test_an_unquoted_exclusion_is_refused(check):
     assert run.returncode == 2 and "quote" in run.stderr, run.stderr
 
 
-@pytest.mark.parametrize("text, code", [("", 2), ("# nothing\n", 2), ("{apiVersion: v1, kind: List, items: []}", 0)])
-def test_an_inventory_must_hold_a_document(check, text, code):
+@pytest.mark.parametrize("text, is_empty", [("", True), ("{apiVersion: v1, kind: Namespace, metadata: {name: shop}}", False)])
+def test_an_empty_inventory_is_noted(check, text, is_empty):
     run = check([project(), policy()], None, "--inventory", check.write("inventory.yaml", text))
-    assert run.returncode == code and ("holds no YAML or JSON document" in run.stderr) == bool(code)
+    assert run.returncode == 0 and ("--inventory holds no object" in run.stderr) == is_empty
 
 
 def test_past_its_memory_a_lookup_fails_the_largest_namespace_alone(check):
