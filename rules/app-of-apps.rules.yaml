@@ -36,6 +36,7 @@ spec:
       operations: [CREATE, UPDATE, DELETE]
       validation: &refusal
         - name: child-no-projects
-          jq: "true"
+          # Reads the whole object, so that an existing violator cannot be changed.
+          jq: '[.] as $whole | true'
           message: A project may not change projects or their policies. Ask the platform team.
     - {group: projectgate.dev, kind: ProjectPolicy, operations: [CREATE, UPDATE, DELETE], validation: *refusal}

@@ -9,8 +9,6 @@
 namespace projectgate {
 namespace {
 
-const FieldSelection every_field{.whole = true};
-
 // Anyone can list any object, so only a tracking id shows who manages one. A CRD has none that can be trusted.
 bool manages_old_object(const Request& request, const ListUse& use, const Snapshot& snapshot) {
   const Candidate& candidate = *use.candidate;
@@ -37,8 +35,9 @@ bool is_incidental(std::string_view parent, std::string_view key) {
 
 // `key` is that of the two values. What a rule only tests, as in `.hostPath == null`, counts with all that is in it.
 bool same_where_read(const FieldSelection& read, std::string_view key, const JsonView& before, const JsonView& after) {
+  static const FieldSelection everything{.whole = true};
   const bool is_whole = read.whole || (read.depth > 0 && read.members.empty() && !read.each);
-  const FieldSelection* each = is_whole ? &every_field : read.each.get();
+  const FieldSelection* each = is_whole ? &everything : read.each.get();
   if (before.is_array() && after.is_array()) {
     return each == nullptr || std::ranges::equal(before.items(), after.items(), [&](const auto& was, const auto& is) {
              return same_where_read(*each, "", was, is);
@@ -68,10 +67,7 @@ bool has_same_input(const Rule& rule, const Request& request) {
   for (const RuleVariable variable : {user, groups, application, app_project, namespace_object, lookups}) {
     if (reads(rule, variable)) return false;
   }
-  // A rule that reads nothing objects to the kind, so to every change.
-  const FieldSelection& read = fields_read(rule);
-  const bool reads_nothing = read.members.empty() && !read.each;
-  return same_where_read(reads_nothing ? every_field : read, "", request.old_object, request.object);
+  return same_where_read(fields_read(rule), "", request.old_object, request.object);
 }
 
 // Steps that are excused all together, or not at all.

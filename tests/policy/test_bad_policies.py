@@ -62,7 +62,7 @@ def test_a_bad_entry(check, kind, field, expected):
     ("ProjectPolicy", "  projects: shop", "5: spec.projects: must be a list, not a string"),
     ("ProjectPolicy", "  projects: []", "5: spec.projects: names no project"),
     ("ProjectPolicy", "  params: [1]", "5: spec.params: must be a mapping"),
-    ("ProjectPolicy", "  adoption: no", "5: spec.adoption: must be a string, not a boolean"),
+    ("ProjectPolicy", "  adoption: no", "5: spec.adoption: must be allow or deny"),
     ("ProjectPolicy", "  use: [baseline]", '5: spec.use[0]: there is no rule set "baseline"'),
     ("ProjectPolicy", "  exceptions: [{name: a}]", "5: spec.exceptions[0].rule: is missing"),
     ("ProjectPolicy", "  exceptions: [{rule: a, name: }]", "5: spec.exceptions[0].name: is missing; fill it in"),
