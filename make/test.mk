@@ -33,7 +33,8 @@ test-asan: build-asan test-tools
 
 test-tsan: build-tsan test-tools
 	build/tsan/unit_tests
-	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live
+	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live tests/context/test_watched_objects.py \
+	  tests/diff/test_diff_repository.py
 
 lint:
 	@scripts/install-packages.sh build clang

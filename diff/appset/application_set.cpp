@@ -78,7 +78,8 @@ class SetExpansion {
       return at_field(fmt::format("{}: only Argo CD can run the {} generator", path, foreign),
                       ask_argocd(std::move(entry), path));
     }
-    Batch batch = {path, Json::object(), TRY(generators_.run(entry, path))};
+    ParameterSets sets = TRY(generators_.run(entry, path));
+    Batch batch = {path, Json::object(), std::move(sets)};
     for (const Json& set : batch.sets) TRY(at_field("spec.generators", tally_.add(set)));
     batch.fields["template"] = application_template(spec_, entry[kind]);
     batch.fields["templatePatch"] = value_at(spec_, {"templatePatch"});
