@@ -55,7 +55,6 @@ T take_value(tl::expected<T, E>& result) {
 
 // The value of a Result; on an error, returns that error from the enclosing function.
 // Keep it out of an initialiser list that has already built something: clang would not destroy that on the return.
-// Not within a braced initialiser: the members before it would never be destroyed.
 #define TRY(...)                                                      \
   ({                                                                  \
     auto tried = (__VA_ARGS__);                                       \
