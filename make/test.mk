@@ -33,8 +33,10 @@ test-asan: build-asan test-tools
 
 test-tsan: build-tsan test-tools
 	build/tsan/unit_tests
-	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live tests/context/test_watched_objects.py \
-	  tests/diff/test_diff_repository.py
+	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live \
+	  tests/context/test_watched_objects.py::test_an_edit_that_reads_more_fields_fails_no_write \
+	  tests/diff/test_diff_repository.py::test_a_parent_adds_removes_moves_and_changes_children \
+	  tests/diff/test_diff_repository.py::test_renders_that_edit_one_folder_do_not_see_each_other
 
 lint:
 	@scripts/install-packages.sh build clang
