@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <map>
+
+#include "base/json/paired_members.h"
 
 namespace projectgate {
 namespace {
@@ -44,10 +45,7 @@ bool is_written_back(std::string_view key, const JsonView& before, const JsonVie
   }
   if (!before.is_object() || !after.is_object() || key == "valuesObject") return before == after;
 
-  std::map<std::string_view, std::pair<JsonView, JsonView>> values;
-  for (const auto& [name, value] : before.members()) values[name].first = value;
-  for (const auto& [name, value] : after.members()) values[name].second = value;
-  return std::ranges::all_of(values, [&](const auto& member) {
+  return std::ranges::all_of(paired_members(before, after), [&](const auto& member) {
     const std::string_view name = member.first;
     const auto& [was, is] = member.second;
     if (key == "spec" && name == "project" && was.text().empty() && is.text() == "default") return true;

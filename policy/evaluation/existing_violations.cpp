@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/json/paired_members.h"
 #include "policy/applications/application_write.h"
 #include "policy/apply/last_applied.h"
 #include "policy/evaluation/unknowns.h"
@@ -49,10 +50,7 @@ bool same_where_read(const FieldSelection& read, std::string_view key, const Jso
   };
   if (!is_mapping(before) || !is_mapping(after)) return before == after;
 
-  std::map<std::string_view, std::pair<JsonView, JsonView>> values;
-  for (const auto& [name, value] : before.members()) values[name].first = value;
-  for (const auto& [name, value] : after.members()) values[name].second = value;
-  return std::ranges::all_of(values, [&](const auto& member) {
+  return std::ranges::all_of(paired_members(before, after), [&](const auto& member) {
     const std::string_view name = member.first;
     const auto& [was, is] = member.second;
     const auto named = read.members.find(name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/json/paired_members.h"
 #include "base/ranges.h"
 #include "policy/apply/last_applied.h"
 #include "policy/evaluation/harmless_update.h"
@@ -29,10 +30,7 @@ void hide_changes(const JsonView& before, const JsonView& after, FieldPath& path
     if (before != after) unknowns.hidden.push_back(path);
     return;
   }
-  std::map<std::string_view, std::pair<JsonView, JsonView>> values;
-  for (const auto& [key, value] : before.members()) values[key].first = value;
-  for (const auto& [key, value] : after.members()) values[key].second = value;
-  for (const auto& [key, pair] : values) {
+  for (const auto& [key, pair] : paired_members(before, after)) {
     path.emplace_back(key);
     hide_changes(pair.first, pair.second, path, unknowns);
     path.pop_back();
