@@ -27,16 +27,6 @@ Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation
   return requests;
 }
 
-bool any_rule_of(std::string_view project, const Snapshot& snapshot, const auto& test) {
-  const GovernedProject* governed = snapshot.projects->find(project);
-  if (governed == nullptr) return false;
-  bool holds = false;
-  const auto look_at = [&](const Entry&, const Validation& validation) { holds = holds || test(validation.rule); };
-  governed->project.lists.for_each_validation(look_at);
-  for (const Policy* policy : governed->policies) policy->lists.for_each_validation(look_at);
-  return holds;
-}
-
 // Where a verdict with --inventory may still differ from the cluster's. Each is said once.
 void note_inventory_gaps(const ManifestWrites& writes, std::span<const JsonView> inventory, std::string_view project,
                          const Snapshot& snapshot, ManifestRequests& made) {

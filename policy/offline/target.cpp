@@ -75,24 +75,32 @@ std::string given_namespace(const Target& target, const Snapshot& snapshot) {
                                                                  : target.namespace_name;
 }
 
-std::vector<std::string> context_gaps(const Target& target, const Candidate& candidate, const Snapshot& snapshot) {
-  const GovernedProject* governed = snapshot.projects->find(candidate.project);
-  if (governed == nullptr) return {};
-  std::set<std::string> gaps;
-  const auto look_at = [&](const Entry&, const Validation& validation) {
-    if (target.inventory_paths.empty() && reads_cluster_objects(validation.rule)) {
-      gaps.insert("lookups and $namespaceObject see only these manifests; pass --inventory with the cluster's objects");
-    }
-    if (candidate.cluster == Cluster{} && reads(validation.rule, RuleVariable::cluster)) {
-      gaps.insert("$cluster is assumed to be Argo CD's own; pass --server and --server-name for another");
-    }
-    if (reads(validation.rule, RuleVariable::application) && named_application(target.app, snapshot) == nullptr) {
-      gaps.insert("$application is null; pass --app, and add that Application to -p");
-    }
-  };
+bool any_rule_of(std::string_view project, const Snapshot& snapshot, const std::function<bool(const Rule&)>& test) {
+  const GovernedProject* governed = snapshot.projects->find(project);
+  if (governed == nullptr) return false;
+  bool holds = false;
+  const auto look_at = [&](const Entry&, const Validation& validation) { holds = holds || test(validation.rule); };
   governed->project.lists.for_each_validation(look_at);
   for (const Policy* policy : governed->policies) policy->lists.for_each_validation(look_at);
-  return {gaps.begin(), gaps.end()};
+  return holds;
+}
+
+std::vector<std::string> context_gaps(const Target& target, const Candidate& candidate, const Snapshot& snapshot) {
+  const auto is_read = [&](RuleVariable variable) {
+    return any_rule_of(candidate.project, snapshot, [&](const Rule& rule) { return reads(rule, variable); });
+  };
+  std::vector<std::string> gaps;
+  if (is_read(RuleVariable::application) && named_application(target.app, snapshot) == nullptr) {
+    gaps.emplace_back("$application is null; pass --app, and add that Application to -p");
+  }
+  if (candidate.cluster == Cluster{} && is_read(RuleVariable::cluster)) {
+    gaps.emplace_back("$cluster is assumed to be Argo CD's own; pass --server and --server-name for another");
+  }
+  if (target.inventory_paths.empty() && any_rule_of(candidate.project, snapshot, reads_cluster_objects)) {
+    gaps.emplace_back(
+        "lookups and $namespaceObject see only these manifests; pass --inventory with the cluster's objects");
+  }
+  return gaps;
 }
 
 RequestBuilder request_builder(const Target& target, const Candidate& candidate, Role role, const Snapshot& snapshot) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "policy/attribution/attribution.h"
@@ -29,6 +30,9 @@ Result<Policy> sole_policy(const std::string& project, const Snapshot& snapshot)
 
 // The namespace that the target or its Application gives, or "".
 std::string given_namespace(const Target& target, const Snapshot& snapshot);
+
+// Whether `test` holds for a validation of the project, or of one of its policies.
+bool any_rule_of(std::string_view project, const Snapshot& snapshot, const std::function<bool(const Rule&)>& test);
 
 // What the project's rules read of the surroundings, and the target does not give.
 std::vector<std::string> context_gaps(const Target& target, const Candidate& candidate, const Snapshot& snapshot);
