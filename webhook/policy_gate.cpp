@@ -50,7 +50,7 @@ std::shared_ptr<const Snapshot> PolicyGate::snapshot_for(const Request& request)
     const ProjectIndex& index = *news.snapshot->projects;
     return index.find(project) == nullptr && may_have_application_rules(project, index);
   };
-  if (!news.snapshot || !changes_or_syncs_application(request, news.snapshot->options) || !is_behind()) {
+  if (!news.snapshot || !is_behind() || !changes_or_syncs_application(request, news.snapshot->options)) {
     return news.snapshot;
   }
   const Quota::Share place(waiting_, 1);
