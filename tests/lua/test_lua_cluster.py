@@ -159,6 +159,9 @@ def test_create_job_makes_a_job_that_the_cronjob_owns(api, live):
     # The Job has no tracking id, so its project is found through its owner.
     assert live("action", "run", "suspend", "--apply", target=f"job/{job['metadata']['name']}").returncode == 0
     assert api.get(ref("batch/v1", "Job", job["metadata"]["name"], "team-a"))["spec"]["suspend"]
+    assert live("action", "run", "terminate", "--apply", target=f"job/{job['metadata']['name']}").returncode == 0
+    [ended] = api.get(ref("batch/v1", "Job", job["metadata"]["name"], "team-a"))["status"]["conditions"]
+    assert ended["type"] == "FailureTarget"
 
 
 def test_health_and_discovery_use_the_scripts_of_the_cluster(web, live):

@@ -8,21 +8,13 @@ discoveryTests:
         displayName: Create Job
       - name: suspend
         iconClass: fa fa-fw fa-pause
-        disabled: false
-      - name: resume
-        iconClass: fa fa-fw fa-play
-        disabled: true
   - inputPath: testdata/suspended.yaml
     result:
       - name: create-job
         iconClass: fa fa-fw fa-plus
         displayName: Create Job
-      - name: suspend
-        iconClass: fa fa-fw fa-pause
-        disabled: true
       - name: resume
         iconClass: fa fa-fw fa-play
-        disabled: false
 actionTests:
   - action: create-job
     inputPath: testdata/running.yaml

@@ -1,6 +1,6 @@
-local suspended = (obj.spec or {}).suspend == true
+local suspended = (obj.spec or {}).suspend
 return {
   ["create-job"] = { iconClass = "fa fa-fw fa-plus", displayName = "Create Job" },
-  suspend = { iconClass = "fa fa-fw fa-pause", disabled = suspended },
-  resume = { iconClass = "fa fa-fw fa-play", disabled = not suspended },
+  suspend = not suspended and { iconClass = "fa fa-fw fa-pause" } or nil,
+  resume = suspended and { iconClass = "fa fa-fw fa-play" } or nil,
 }

@@ -5,26 +5,20 @@ discoveryTests:
     result:
       - name: suspend
         iconClass: fa fa-fw fa-pause
-        disabled: false
-      - name: resume
-        iconClass: fa fa-fw fa-play
-        disabled: true
+  - inputPath: testdata/active.yaml
+    result:
+      - name: suspend
+        iconClass: fa fa-fw fa-pause
+      - name: terminate
+        iconClass: fa fa-fw fa-stop
   - inputPath: testdata/suspended.yaml
     result:
-      - name: suspend
-        iconClass: fa fa-fw fa-pause
-        disabled: true
       - name: resume
         iconClass: fa fa-fw fa-play
-        disabled: false
   - inputPath: testdata/complete.yaml
-    result:
-      - name: suspend
-        iconClass: fa fa-fw fa-pause
-        disabled: true
-      - name: resume
-        iconClass: fa fa-fw fa-play
-        disabled: true
+    result: []
+  - inputPath: testdata/terminated.yaml
+    result: []
 actionTests:
   - action: suspend
     inputPath: testdata/running.yaml
@@ -32,3 +26,9 @@ actionTests:
   - action: resume
     inputPath: testdata/suspended.yaml
     expectedOutputPath: testdata/running.yaml
+  - action: terminate
+    inputPath: testdata/active.yaml
+    expectedOutputPath: testdata/terminated.yaml
+  - action: terminate
+    inputPath: testdata/complete.yaml
+    expectedOutputPath: testdata/complete.yaml

@@ -1,12 +1,11 @@
-local finished = false
+local endings = { Complete = true, Failed = true, FailureTarget = true, SuccessCriteriaMet = true }
 for _, condition in ipairs((obj.status or {}).conditions or {}) do
-  if (condition.type == "Complete" or condition.type == "Failed") and condition.status == "True" then
-    finished = true
-  end
+  if endings[condition.type] and condition.status == "True" then return {} end
 end
 
-local suspended = (obj.spec or {}).suspend == true
+local suspended = (obj.spec or {}).suspend
 return {
-  suspend = { iconClass = "fa fa-fw fa-pause", disabled = finished or suspended },
-  resume = { iconClass = "fa fa-fw fa-play", disabled = finished or not suspended },
+  suspend = not suspended and { iconClass = "fa fa-fw fa-pause" } or nil,
+  resume = suspended and { iconClass = "fa fa-fw fa-play" } or nil,
+  terminate = obj.status and { iconClass = "fa fa-fw fa-stop" },
 }

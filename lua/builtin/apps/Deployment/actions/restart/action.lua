@@ -1,3 +1,5 @@
+local os = require("os")
+
 -- A changed pod template makes the controller replace every pod. `kubectl rollout restart` sets the same annotation.
 local template = obj.spec.template
 template.metadata = template.metadata or {}

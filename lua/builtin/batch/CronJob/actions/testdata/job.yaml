@@ -3,7 +3,7 @@
     apiVersion: batch/v1
     kind: Job
     metadata:
-      name: report-1893553445
+      name: report-3001020304
       namespace: team-a
       labels:
         app: report
@@ -15,6 +15,7 @@
           name: report
           uid: 0b1c2d3e-0000-4000-8000-000000000001
           controller: true
+          blockOwnerDeletion: true
     spec:
       template:
         spec:

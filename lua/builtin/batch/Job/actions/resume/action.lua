@@ -1,2 +1,2 @@
-obj.spec.suspend = false
+if obj.spec.suspend then obj.spec.suspend = false end
 return obj
