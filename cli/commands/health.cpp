@@ -24,15 +24,16 @@ std::string format_health(const lua::Health& health) {
 
 Result<Exit> run_health(const HealthFlags& flags) {
   const ScriptSubject subject = TRY(load_subject(flags.script, flags.namespace_name));
-  const Json& object = subject.object.value();
-  lua::Health health;
-  if (const auto script = lua::find_health_script(subject.catalog, object)) {
-    lua::Runner runner;
-    health = TRY(lua::assess_health(runner, *script, object, subject.options));
-  } else {
+  lua::Runner runner;
+  const std::optional<lua::Health> found =
+      TRY(lua::health_of(runner, subject.catalog, subject.object, subject.options));
+  if (!found) {
     print_note(
-        fmt::format("{} has no health script; give one with --config or --customizations", lua::kind_key(object)));
+        fmt::format("{} has no health script; give one with --config, or use Argo CD's: set --customizations or "
+                    "PROJECTGATE_CUSTOMIZATIONS to https://github.com/argoproj/argo-cd#v3.4.3, with your version",
+                    lua::kind_key(subject.object.value())));
   }
+  const lua::Health health = found.value_or(lua::Health{});
   if (flags.script.output == "json") {
     print_json({{"status", health.status}, {"message", health.message}});
   } else {
@@ -41,7 +42,7 @@ Result<Exit> run_health(const HealthFlags& flags) {
   return Exit::success;
 }
 
-const CommandRegistration health_command("health", "Run an object's Lua health script", [](Command& command) {
+const CommandRegistration health_command("health", "Assess an object's health as Argo CD does", [](Command& command) {
   HealthFlags& flags = command.runs(run_health);
   add_script_flags(command, flags.script);
   command.flag("-n,--namespace", flags.namespace_name, "The namespace of KIND/NAME");

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/flags/customizations_flags.h"
 #include "cli/flags/request_flags.h"
 #include "cli/output/junit.h"
 #include "cli/output/terminal.h"
@@ -22,6 +24,8 @@ struct TestFlags {
   std::string output = "text";
   bool strict = false;
   bool as_written = false;
+  CustomizationsFlags customizations;
+  std::string config;
   lua::ScriptTestOptions scripts;
   std::string now;
 };
@@ -67,8 +71,13 @@ Result<void> run_suite_file(const std::string& path, bool as_written, const std:
   return {};
 }
 
-Result<lua::ScriptTester> script_tester(const TestFlags& flags) {
+Result<lua::ScriptTester> script_tester(const TestFlags& flags, const std::vector<std::string>& files) {
   lua::ScriptTestOptions options = flags.scripts;
+  // Only the flag sets the scripts beside a test aside: a variable in a shell must not change what is tested.
+  options.uses_scripts_beside_tests = flags.customizations.source.empty();
+  if (std::ranges::any_of(files, lua::is_script_test)) {
+    options.catalog = TRY(read_catalog(flags.customizations, flags.config));
+  }
   if (!flags.now.empty()) {
     options.now = parse_timestamp(flags.now);
     if (!options.now) return fail("--now: expected a time such as 2027-03-01T12:00:00Z");
@@ -76,15 +85,31 @@ Result<lua::ScriptTester> script_tester(const TestFlags& flags) {
   return lua::ScriptTester::create(std::move(options));
 }
 
+// `warned` holds the warnings that have been printed, since many cases run the same line.
+JunitCase script_case(const std::string& file, const lua::ScriptTestResult& result, bool strict,
+                      std::set<std::string>& warned) {
+  std::vector<std::string> failures;
+  if (!result.failure.empty()) failures.push_back(result.failure);
+  for (const Error& warning : result.warnings) {
+    if (strict) {
+      failures.push_back(describe(warning));
+    } else if (warned.insert(describe(warning)).second) {
+      print_warning(describe(warning));
+    }
+  }
+  return {file, result.name, result.where, join(failures, "\n")};
+}
+
 Result<std::vector<JunitCase>> run_test_files(const TestFlags& flags, suite::Coverage& coverage) {
   const std::vector<std::string> files = TRY(list_test_files(flags.paths));
-  lua::ScriptTester scripts = TRY(script_tester(flags));
+  lua::ScriptTester scripts = TRY(script_tester(flags, files));
   const auto engine = std::make_shared<RuleEngine>(1);
   std::vector<JunitCase> cases;
+  std::set<std::string> warned;
   for (const std::string& file : files) {
     if (lua::is_script_test(file)) {
       const std::vector<lua::ScriptTestResult> results = TRY(scripts.run(file));
-      for (const auto& result : results) cases.push_back({file, result.name, result.where, result.failure});
+      for (const auto& result : results) cases.push_back(script_case(file, result, flags.strict, warned));
     } else {
       TRY(run_suite_file(file, flags.as_written, engine, coverage, cases));
     }
@@ -158,10 +183,10 @@ void define_test(Command& command) {
   command.flag("suite", flags.paths, "Suites, or folders of *.test.yaml, health_test.yaml and action_test.yaml")
       .required();
   command.flag("-o,--output", flags.output, "The output format").one_of({"text", "json", "junit"});
-  command.flag("--strict", flags.strict, "Also fail if a rule is untested");
+  command.flag("--strict", flags.strict, "Also fail if a rule is untested, or a script would fail in Argo CD");
   add_no_defaults_flag(command, flags.as_written);
-  command.flag("--customizations", flags.scripts.customizations, "Script tests: a resource_customizations folder");
-  command.flag("--config", flags.scripts.config, "Script tests: an argocd-cm with scripts");
+  add_customizations_flags(command, flags.customizations);
+  command.flag("--config", flags.config, "Script tests: an argocd-cm with scripts");
   command.flag("--lua-allow-openlib", flags.scripts.open_libraries, "Script tests: a further Lua library to open")
       .one_of(lua::safe_libraries());
   command.flag("--now", flags.now, "Script tests: the time that scripts see");

@@ -5,7 +5,6 @@
 #include "diff/render/plugin.h"
 
 namespace projectgate::cli {
-namespace {
 
 Result<std::string> default_clone_cache() {
   for (const auto& [variable, rest] : {std::pair("XDG_CACHE_HOME", ""), std::pair("HOME", "/.cache")}) {
@@ -13,8 +12,6 @@ Result<std::string> default_clone_cache() {
   }
   return fail("HOME is not set, so there is no place for clones; give --cache-dir");
 }
-
-}  // namespace
 
 void add_diff_render_flags(Command& command, DiffRenderFlags& flags) {
   command.flag("--full", flags.full, "Let get access also change the path, value files and plugin");

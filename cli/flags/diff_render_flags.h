@@ -25,6 +25,8 @@ struct DiffRenderFlags {
 
 void add_diff_render_flags(Command& command, DiffRenderFlags& flags);
 
+Result<std::string> default_clone_cache();
+
 Result<diff::RenderOptions> read_render_options(const DiffRenderFlags& flags);
 
 }  // namespace projectgate::cli

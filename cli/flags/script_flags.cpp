@@ -43,8 +43,7 @@ Result<lua::Overrides> fetch_overrides(const kube::Client& client, const std::st
 void add_script_flags(Command& command, ScriptFlags& flags) {
   command.flag("object", flags.object, "The same as --resource");
   command.flag("--resource", flags.resource, "A file with one object, - for stdin, or KIND/NAME in the cluster");
-  command.flag("--customizations", flags.customizations,
-               "A folder in Argo CD's resource_customizations layout, used instead of the built-in scripts");
+  add_customizations_flags(command, flags.customizations);
   command.flag("--config", flags.config, "A file with argocd-cm; for a live object, the cluster's by default");
   command.flag("--lua-allow-openlib", flags.open_libraries, "A Lua library to open for every script")
       .one_of(lua::safe_libraries());
@@ -58,10 +57,11 @@ Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& 
     return fail("name one object: --resource FILE, or KIND/NAME for one in the cluster");
   }
   const std::string& resource = flags.object.empty() ? flags.resource : flags.object;
-  ScriptSubject subject{
-      .catalog = TRY(lua::load_catalog(flags.customizations, flags.config)),
-      .options = {.libraries = {flags.open_libraries.begin(), flags.open_libraries.end()},
-                  .print = [](std::string_view line) { print_note(fmt::format("script: {}", line)); }}};
+  lua::Catalog catalog = TRY(read_catalog(flags.customizations, flags.config));
+  ScriptSubject subject{.catalog = std::move(catalog),
+                        .options = {.libraries = {flags.open_libraries.begin(), flags.open_libraries.end()},
+                                    .print = [](std::string_view line) { print_note(fmt::format("script: {}", line)); },
+                                    .warn = [](const Error& warning) { print_warning(describe(warning)); }}};
   if (names_live_object(resource)) {
     const kube::Client client = TRY(connect(flags.cluster));
     auto discovery = TRY(kube::discover(client));

@@ -7,6 +7,7 @@
 #include "base/json/document.h"
 #include "cli/command.h"
 #include "cli/flags/cluster_flags.h"
+#include "cli/flags/customizations_flags.h"
 #include "lua/actions/apply.h"
 #include "lua/sandbox/runner.h"
 #include "lua/scripts/catalog.h"
@@ -17,7 +18,7 @@ namespace projectgate::cli {
 struct ScriptFlags {
   std::string resource;
   std::string object;  // the same, as a positional argument
-  std::string customizations;
+  CustomizationsFlags customizations;
   std::string config;
   std::vector<std::string> open_libraries;
   std::string argocd_namespace;

@@ -51,13 +51,18 @@ Repository submodule_repository(const Reach& reach, const Repository& parent, co
   return child;
 }
 
-Result<void> write_tree(Workspace& workspace, Reach& reach, const Repository& repository, const CachedCommit& commit,
-                        const fs::path& folder, int depth, Checkout& checkout) {
-  // The user's own filters and line endings must not change what is rendered.
+// The user's own filters and line endings must not change what is rendered.
+Variables work_tree_environment(Workspace& workspace, const CachedCommit& commit, const fs::path& folder) {
   Variables environment = workspace.clean_environment();
   environment["GIT_DIR"] = commit.clone;
   environment["GIT_WORK_TREE"] = folder;
   environment["GIT_INDEX_FILE"] = workspace.scratch().new_path();
+  return environment;
+}
+
+Result<void> write_tree(Workspace& workspace, Reach& reach, const Repository& repository, const CachedCommit& commit,
+                        const fs::path& folder, int depth, Checkout& checkout) {
+  const Variables environment = work_tree_environment(workspace, commit, folder);
   fs::create_directories(folder);
   TRY(workspace.run({"git", "read-tree", "--reset", "-u", commit.id}, folder, environment));
   if (!fs::exists(fs::symlink_status(folder / ".gitmodules"))) return {};
@@ -98,6 +103,22 @@ Result<Checkout> check_out(Workspace& workspace, Reach& reach, const Json& sourc
   TRY(write_tree(workspace, reach, repository, commit, checkout.root, 0, checkout));
   TRY(check_links_stay_inside(checkout.root));
   return known.value.emplace(checkout);
+}
+
+Result<fs::path> check_out_folder(Workspace& workspace, const Repository& repository, const std::string& revision,
+                                  const std::string& folder) try {
+  const auto commit = TRY(fetch_commit(workspace, repository, "", revision, ""));
+  fs::path root = workspace.scratch().new_path();
+  const Variables environment = work_tree_environment(workspace, commit, root);
+  fs::create_directories(root);
+  if (TRY(workspace.run({"git", "ls-tree", "-d", commit.id, "--", folder}, root, environment)).empty()) {
+    return fail("the repository has no folder {} at this revision; check the URL and the revision", folder);
+  }
+  TRY(workspace.run({"git", "read-tree", "--reset", "-u", commit.id + ":" + folder}, root, environment));
+  TRY(check_links_stay_inside(root));
+  return root;
+} catch (const fs::filesystem_error& error) {
+  return fail("cannot use {}: {}; check --cache-dir and TMPDIR", error.path1().string(), error.code().message());
 }
 
 }  // namespace projectgate::diff

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <unordered_set>
 #include <vector>
 
 #include "base/limits.h"
@@ -56,7 +57,8 @@ const Json& item_or_null(const Json& list, std::size_t index) {
 // Reads the value on top of the stack, and leaves it there. `before` is what stood in the same place on the way in.
 class Bridge::Reader {
  public:
-  Reader(const Bridge& bridge, const Json& source) : bridge_(bridge), state_(bridge.state_), source_(source) {}
+  Reader(const Bridge& bridge, const Json& source, const Warn& warn)
+      : bridge_(bridge), state_(bridge.state_), source_(source), warn_(warn) {}
 
   Result<Json> value(const Json& before) {
     if (++size_ > limits::request_body) return fail("the result is larger than the limit of 8 MiB");
@@ -110,6 +112,14 @@ class Bridge::Reader {
 
     open_.push_back(identity);
     const bool is_map = keys.names > 0 || (keys.indexes == 0 && is_empty_map(origin));
+    if (is_map && keys.names == 0 && !came_in && !before.is_object()) {
+      warn_(place() + " is an empty table, which Argo CD writes as [], not {}; leave it nil until it has a field");
+    }
+    // One warning is enough: the tables inside a shared one are shared too.
+    if (!has_shared_table_ && !seen_.insert(identity).second) {
+      has_shared_table_ = true;
+      warn_(place() + " is a table that the result also holds elsewhere, which fails in Argo CD; copy it");
+    }
     Json result = TRY(is_map ? map(origin) : list(keys.indexes, origin));
     open_.pop_back();
     if (is_map && came_in && origin.is_object()) {
@@ -175,7 +185,10 @@ class Bridge::Reader {
   const Bridge& bridge_;
   lua_State* state_;
   const Json& source_;
+  const Warn& warn_;
   std::vector<const void*> open_;
+  std::unordered_set<const void*> seen_;
+  bool has_shared_table_ = false;
   std::vector<std::string> path_;
   std::size_t size_ = 0;  // a lower bound on the result's bytes, in which a shared table counts each time
 };
@@ -226,8 +239,8 @@ void Bridge::push_table(const Json& value) {
   luaL_ref(state_, LUA_REGISTRYINDEX);
 }
 
-Result<Json> Bridge::read(const Json& source) const {
-  return Reader(*this, source).value(source);
+Result<Json> Bridge::read(const Json& source, const Warn& warn) const {
+  return Reader(*this, source, warn).value(source);
 }
 
 }  // namespace projectgate::lua

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string_view>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -20,8 +22,11 @@ class Bridge {
   // `value` must outlive the bridge. A null in a map is nil; in a list it is a placeholder, so no item moves.
   void push(const Json& value);
 
-  // The value on top of the stack. `source` shapes the empty tables that the script made itself.
-  Result<Json> read(const Json& source) const;
+  using Warn = std::function<void(std::string_view message)>;
+
+  // The value on top of the stack. `source` shapes the empty tables that the script made itself. `warn` gets what
+  // Argo CD could not carry back.
+  Result<Json> read(const Json& source, const Warn& warn) const;
 
  private:
   class Reader;

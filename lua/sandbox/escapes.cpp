@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace projectgate::lua {
 namespace {
 
@@ -37,7 +39,55 @@ std::size_t copy_quoted_string(std::string_view rest, std::string& out) {
   return rest.size();
 }
 
+bool is_beyond_ascii(unsigned char letter) {
+  return letter >= 0x80;
+}
+
+// The name or the number that `rest` starts with, or "".
+std::string_view leading_word(std::string_view rest) {
+  const bool is_number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
+  const auto belongs = [&](char letter) {
+    return is_alphanumeric(letter) || letter == '_' || is_beyond_ascii(letter) || (is_number && letter == '.');
+  };
+  return {rest.begin(), std::ranges::find_if_not(rest, belongs)};
+}
+
+// Why gopher-lua cannot read `word`, or "". `before` is the token before it.
+std::string_view word_problem(std::string_view word, std::string_view before, std::string_view after) {
+  if (word.starts_with("\xEF\xBB\xBF")) return "Argo CD cannot read a byte order mark; save the file without one";
+  if (std::ranges::any_of(word, is_beyond_ascii)) return "Argo CD reads only ASCII outside strings; rename this";
+  if (word == "goto" && (before == "." || trim(after).starts_with('='))) {
+    return R"(goto is a keyword in Argo CD; write ["goto"] for a field, and rename a variable)";
+  }
+  if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) == 0) return "";
+  const std::string number = lower_case(word);
+  const bool is_plain = number.starts_with("0x") ? number.find_first_not_of("0123456789abcdef", 2) == std::string::npos
+                                                 : number.find_first_not_of("0123456789.e") == std::string::npos;
+  return is_plain ? "" : "Argo CD cannot read this form of number; write it in decimal, without a suffix";
+}
+
 }  // namespace
+
+std::vector<Error> find_luajit_syntax(std::string_view source) {
+  constexpr std::size_t enough = 8;
+  if (source.starts_with('#')) return {{"Argo CD cannot read a first line that starts with #; remove it", {.line = 1}}};
+  std::vector<Error> found;
+  std::string_view before;
+  for (int line = 1; !source.empty() && found.size() < enough;) {
+    std::string unused;
+    const std::size_t quoted = source[0] == '"' || source[0] == '\'' ? copy_quoted_string(source, unused) : 0;
+    const std::string_view word = leading_word(source);
+    const std::string_view token = source.substr(
+        0, std::max({quoted, comment_size(source), long_bracket_size(source), word.size(), std::size_t{1}}));
+    source.remove_prefix(token.size());
+    if (const std::string_view problem = word_problem(word, before, source); !problem.empty()) {
+      found.push_back({std::string(problem), {.line = line}});
+    }
+    line += static_cast<int>(std::ranges::count(token, '\n'));
+    before = token;
+  }
+  return found;
+}
 
 std::string with_plain_escapes(std::string_view source) {
   std::string out;

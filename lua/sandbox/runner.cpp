@@ -13,6 +13,7 @@ namespace projectgate::lua {
 namespace {
 
 constexpr char printed_tag = 'P';
+constexpr char warning_tag = 'W';
 constexpr char error_tag = 'E';
 constexpr char result_tag = 'R';
 
@@ -31,6 +32,10 @@ void reply_printed(std::string_view line) {
   reply_line(printed_tag, printed_bytes > print_limit ? "(output past the limit of 64 KiB is left out)" : line);
 }
 
+void reply_warning(int line, std::string_view message) {
+  reply_line(warning_tag, {{"message", message}, {"line", line}});
+}
+
 Result<Json> take_json_line(std::string_view& rest) {
   const std::string_view line = rest.substr(0, rest.find('\n'));
   rest.remove_prefix(line.size() + 1);
@@ -47,7 +52,9 @@ Result<Json> evaluate_request(std::string_view request) {
                           .params = settings["params"],
                           .libraries = {libraries.begin(), libraries.end()},
                           .now = settings["now"].get<std::int64_t>(),
-                          .print = reply_printed});
+                          .print = reply_printed,
+                          .warn = reply_warning,
+                          .has_global_os = true_at(settings, {"has_global_os"})});
   // Blanked before it is cut, since half a value would no longer be recognised.
   if (!result) result.error().message = shortened(SecretMask(object).applied_to(result.error().message), message_limit);
   return result;
@@ -65,6 +72,7 @@ std::string make_request(const Script& script, const Json& object, const Params&
   const Json settings = {
       {"params", params},
       {"libraries", script.opens_all_libraries ? Json(safe_libraries()) : Json(options.libraries)},
+      {"has_global_os", script.opens_all_libraries},
       {"now", std::chrono::system_clock::to_time_t(options.now.value_or(std::chrono::system_clock::now()))}};
   return to_text(settings) + '\n' + to_text(object) + '\n' + script.text;
 }
@@ -99,7 +107,11 @@ Result<Json> Runner::run(const Script& script, const Json& object, const Params&
     Json value = TRY(take_json_line(rest));
     if (tag == result_tag) return value;
     if (tag == error_tag) return fail_at({script.origin, value.value("line", 0)}, "{}", text_at(value, {"message"}));
-    if (options.print) options.print(SecretMask(object).applied_to(text_at(value, {})));
+    if (tag == warning_tag && options.warn) {
+      options.warn(
+          {SecretMask(object).applied_to(text_at(value, {"message"})), {script.origin, value.value("line", 0)}});
+    }
+    if (tag == printed_tag && options.print) options.print(SecretMask(object).applied_to(text_at(value, {})));
   }
   return fail_at({script.origin}, "{}", describe_ending(reply.ending));
 }

@@ -20,6 +20,7 @@ struct ScriptOptions {
   Libraries libraries = {};
   std::optional<Timestamp> now = {};                      // the real time if unset
   std::function<void(std::string_view line)> print = {};  // gets what the script prints, even if it then fails
+  std::function<void(const Error& warning)> warn = {};    // gets what works here and would fail in Argo CD
 };
 
 // Runs scripts in a worker process, each in a fresh state and within the Lua budget. For one thread.

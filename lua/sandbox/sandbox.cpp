@@ -9,7 +9,9 @@
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <memory>
+#include <set>
 
 #include "base/embedded.h"
 #include "base/limits.h"
@@ -25,6 +27,13 @@ struct Host {
   const Evaluation& evaluation;
   std::size_t allocated = 0;
   int error_line = 0;
+  std::set<std::pair<int, std::string>> warnings = {};
+
+  void warn(int line, std::string_view message) {
+    constexpr std::size_t warning_limit = 32;
+    if (!evaluation.warn || warnings.size() == warning_limit) return;
+    if (warnings.emplace(line, message).second) evaluation.warn(line, message);
+  }
 };
 
 Host& host_of(lua_State* state) {
@@ -82,15 +91,25 @@ int format_utc(lua_State* state) {
   return 1;
 }
 
-// The message handler. It finds the line even of an error that names none, then calls the explainer, its upvalue.
-int on_error(lua_State* state) {
+// The line that the script has reached, or 0.
+int script_line(lua_State* state) {
   lua_Debug frame;
   for (int level = 1; lua_getstack(state, level, &frame) != 0; ++level) {
     lua_getinfo(state, "Sl", &frame);
-    if (frame.short_src != chunk_name) continue;
-    host_of(state).error_line = std::max(frame.currentline, 0);
-    break;
+    if (frame.short_src == chunk_name) return std::max(frame.currentline, 0);
   }
+  return 0;
+}
+
+int warn_at_line(lua_State* state) {
+  const char* message = luaL_checkstring(state, 1);
+  host_of(state).warn(script_line(state), message);
+  return 0;
+}
+
+// The message handler. It finds the line even of an error that names none, then calls the explainer, its upvalue.
+int on_error(lua_State* state) {
+  host_of(state).error_line = script_line(state);
   lua_pushvalue(state, lua_upvalueindex(1));
   lua_pushvalue(state, 1);
   lua_call(state, 1, 1);
@@ -114,12 +133,17 @@ tl::unexpected<Error> raised_error(lua_State* state) {
 }
 
 void push_host_table(lua_State* state, const Evaluation& evaluation) {
-  static constexpr std::array<luaL_Reg, 4> functions = {
-      {{"print", print_line}, {"utc_seconds", utc_seconds}, {"format_utc", format_utc}, {nullptr, nullptr}}};
+  static constexpr std::array<luaL_Reg, 5> functions = {{{"print", print_line},
+                                                         {"warn", warn_at_line},
+                                                         {"utc_seconds", utc_seconds},
+                                                         {"format_utc", format_utc},
+                                                         {nullptr, nullptr}}};
   lua_newtable(state);
   luaL_register(state, nullptr, functions.data());
   lua_pushnumber(state, static_cast<double>(evaluation.now));
   lua_setfield(state, -2, "now");
+  lua_pushboolean(state, evaluation.has_global_os ? 1 : 0);
+  lua_setfield(state, -2, "has_global_os");
   lua_newtable(state);
   for (const std::string& library : evaluation.libraries) {
     lua_pushboolean(state, 1);
@@ -140,8 +164,14 @@ Result<void> prepare_state(lua_State* state, const Evaluation& evaluation) {
     lua_pushcfunction(state, open);
     lua_call(state, 0, 0);
   }
-  TRY(load_text(state, embedded::lua_sandbox().front().text, "<sandbox>"));
+  // Each file becomes a function of the host table. sandbox.lua calls the others.
   push_host_table(state, evaluation);
+  for (const EmbeddedFile& file : embedded::lua_sandbox()) {
+    TRY(load_text(state, file.text, "<sandbox>"));
+    lua_setfield(state, -2, std::filesystem::path(file.path).stem().c_str());
+  }
+  lua_getfield(state, -1, "sandbox");
+  lua_insert(state, -2);
   if (lua_pcall(state, 1, 1, 0) != 0) return raised_error(state);
   lua_pushcclosure(state, on_error, 1);
   return {};
@@ -165,9 +195,10 @@ Result<Json> evaluate(const Evaluation& evaluation) {
   lua_setglobal(state, "actionParams");
 
   TRY(load_text(state, with_plain_escapes(evaluation.script), chunk_name));
+  for (const Error& found : find_luajit_syntax(evaluation.script)) host.warn(found.where.line, found.message);
   if (lua_pcall(state, 0, LUA_MULTRET, handler) != 0) return raised_error(state);
   if (lua_gettop(state) == handler) return Json();
-  return bridge.read(evaluation.object);
+  return bridge.read(evaluation.object, [&](std::string_view message) { host.warn(0, message); });
 }
 
 }  // namespace projectgate::lua

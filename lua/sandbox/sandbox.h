@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "base/error.h"
@@ -19,6 +20,9 @@ struct Evaluation {
   Libraries libraries = {};
   std::int64_t now = 0;  // in seconds since 1970
   void (*print)(std::string_view line) = nullptr;
+  // Gets what would fail in Argo CD, once for each line. The line is 0 if it is not known.
+  std::function<void(int line, std::string_view message)> warn = {};
+  bool has_global_os = false;  // in Argo CD; here, every script has it
 };
 
 // Runs a script in a fresh Lua state, in this process, and gives the last value that it returns. An error has the

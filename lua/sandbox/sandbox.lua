@@ -3,38 +3,13 @@
 local host = ...
 
 local error, getmetatable, load, next, rawget, select = error, getmetatable, load, next, rawget, select
-local tonumber, tostring, type = tonumber, tostring, type
-local concat, sort, floor, abs = table.concat, table.sort, math.floor, math.abs
-local find, format, gsub = string.find, string.format, string.gsub
+local tonumber, type = tonumber, type
+local concat, sort, find, gsub = table.concat, table.sort, string.find, string.gsub
 local optional = { string = string, math = math, coroutine = coroutine }
 
-local kept = {}
-for name in string.gmatch([[
-  _G _VERSION assert collectgarbage error getfenv getmetatable ipairs next pcall rawequal rawget rawset select
-  setfenv setmetatable table type unpack xpcall
-]], "%S+") do
-  kept[name] = true
-end
-for name in next, _G do
-  if not kept[name] then _G[name] = nil end
-end
-optional.string.dump = nil
-
--- Numbers and text convert as in gopher-lua.
-
-local function to_text(value)
-  if type(value) == "number" and value == floor(value) and abs(value) < 2 ^ 63 then return format("%d", value) end
-  return tostring(value)
-end
-_G.tostring = to_text
-
-function _G.tonumber(value, base)
-  if type(value) == "string" and base == nil then
-    local plain = find(value, ".", 1, true) or find(value, "^%s*[-+]?%d+%s*$") or find(value, "^%s*0[xX]%x+%s*$")
-    if not plain then return nil end
-  end
-  return tonumber(value, base)
-end
+string.dump = nil
+host.gopher_library()
+local to_text = _G.tostring
 
 -- LuaJIT's own order changes from run to run, and a result must not.
 function _G.pairs(subject)
@@ -73,7 +48,7 @@ _G.loadstring = _G.load
 -- The clock is in UTC, and has Argo CD's directives, oddities included. Any other directive stays as written.
 
 local directives = { a = "mon", c = "%d %b %y %H:%M UTC", x = "%H/%M/%S", Z = "UTC", ["%"] = "%%" }
-for letter in optional.string.gmatch("AbBdFHImMpPSwXyYz", ".") do directives[letter] = "%" .. letter end
+for letter in string.gmatch("AbBdFHImMpPSwXyYz", ".") do directives[letter] = "%" .. letter end
 
 local os = {}
 
@@ -101,7 +76,19 @@ end
 if host.open.string and host.open.math and host.open.coroutine then
   function os.difftime(later, earlier) return later - earlier end
 end
-_G.os = os
+
+host.portability(host.warn, os, host.has_global_os)
+
+local kept = {}
+for name in string.gmatch([[
+  _G _VERSION assert collectgarbage error getfenv getmetatable ipairs load loadstring next os pairs pcall print rawequal
+  rawget rawset select setfenv setmetatable table tonumber tostring type unpack xpcall
+]], "%S+") do
+  kept[name] = true
+end
+for name in next, _G do
+  if not kept[name] then _G[name] = nil end
+end
 
 -- This `package` is ours, not LuaJIT's: a literal such as 1LL puts ffi into the real package.loaded.
 

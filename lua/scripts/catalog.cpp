@@ -61,7 +61,7 @@ ScriptFiles builtin_scripts() {
   ScriptFiles files;
   for (const EmbeddedFile& file : embedded::lua_builtins()) {
     const std::string path(file.path.substr(root.size()));
-    files[path] = {std::string(file.text), "<built-in>/" + path};
+    files[path] = {.text = std::string(file.text), .origin = "<built-in>/" + path, .is_builtin = true};
   }
   return files;
 }
@@ -94,8 +94,13 @@ std::optional<Script> find_health_script(const Catalog& catalog, const Json& obj
   const std::string key = kind_key(object);
   if (const Script* script = find_health_override(catalog.overrides, key)) return *script;
   const Script* file = find_health_file(catalog.files, key);
+  // Argo CD has these checks in Go, so no folder of scripts replaces them as a whole.
+  static const ScriptFiles builtins = builtin_scripts();
+  if (file == nullptr) file = find_health_file(builtins, key);
   if (file == nullptr) return std::nullopt;
-  return Script{.text = file->text, .origin = file->origin, .opens_all_libraries = true};
+  Script script = *file;
+  script.opens_all_libraries = true;
+  return script;
 }
 
 Result<std::vector<Script>> find_discovery_scripts(const Catalog& catalog, const Json& object) {

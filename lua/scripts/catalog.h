@@ -31,6 +31,7 @@ Result<Catalog> load_catalog(const std::string& customizations, const std::strin
 // "apps/Deployment", or "Pod" in the core group.
 std::string kind_key(const Json& object);
 
+// Falls back on the built-in checks, whatever the catalog holds.
 std::optional<Script> find_health_script(const Catalog& catalog, const Json& object);
 // In order of precedence.
 Result<std::vector<Script>> find_discovery_scripts(const Catalog& catalog, const Json& object);

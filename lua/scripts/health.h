@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "lua/sandbox/runner.h"
+#include "lua/scripts/catalog.h"
 
 namespace projectgate::lua {
 
@@ -14,6 +16,11 @@ struct Health {
   bool operator==(const Health&) const = default;
 };
 
+// The script's opinion alone.
 Result<Health> assess_health(Runner& runner, const Script& script, const Json& object, const ScriptOptions& options);
+
+// What Argo CD shows for the object. Nothing if its kind has no check.
+Result<std::optional<Health>> health_of(Runner& runner, const Catalog& catalog, const Document& object,
+                                        const ScriptOptions& options);
 
 }  // namespace projectgate::lua

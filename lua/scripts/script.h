@@ -18,6 +18,7 @@ struct Script {
   std::string text;
   std::string origin;  // what messages call it: a path, or a key of argocd-cm
   bool opens_all_libraries = false;
+  bool is_builtin = false;
 };
 
 }  // namespace projectgate::lua

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/files.h"
 #include "base/text.h"
 #include "lua/actions/action.h"
@@ -18,7 +20,11 @@ constexpr Timestamp default_clock{std::chrono::seconds(1893553445)};
 constexpr Timestamp other_clock{std::chrono::seconds(1939480058)};
 
 ScriptOptions options_at(const CaseContext& context, Timestamp fallback) {
-  return {.libraries = context.libraries, .now = context.now.value_or(fallback)};
+  const auto warn = [&warnings = context.warnings](const Error& warning) {
+    const auto is_same = [&](const Error& known) { return describe(known) == describe(warning); };
+    if (std::ranges::none_of(warnings, is_same)) warnings.push_back(warning);
+  };
+  return {.libraries = context.libraries, .now = context.now.value_or(fallback), .warn = warn};
 }
 
 Result<void> fail_if_any(const std::vector<std::string>& differences) {

@@ -18,6 +18,7 @@ struct CaseContext {
   const Libraries& libraries;
   std::optional<Timestamp> now;
   const Comparison& comparison;
+  std::vector<Error>& warnings;  // the scripts' are added, each once
 };
 
 Result<void> run_health_case(const Json& test, const CaseContext& context);

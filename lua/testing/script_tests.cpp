@@ -63,7 +63,8 @@ Result<TestFile> read_test_file(const Document& document, const std::string& pat
   return file;
 }
 
-Result<void> run_case(const CaseList& list, const Json& test, const TestFile& file, ScriptTester::State& state) {
+Result<void> run_case(const CaseList& list, const Json& test, const TestFile& file, ScriptTester::State& state,
+                      std::vector<Error>& warnings) {
   const std::string input = go_text(test, "inputPath");
   if (input.empty()) return fail("the case needs an inputPath");
   const Document object = TRY(read_document((file.folder / input).string(), {.expand_lists = false}));
@@ -77,7 +78,7 @@ Result<void> run_case(const CaseList& list, const Json& test, const TestFile& fi
     }
   }
   return list.run(test, {state.runner, beside ? *beside : state.catalog, object.value(), file.folder, state.libraries,
-                         file.now, file.comparison});
+                         file.now, file.comparison, warnings});
 }
 
 }  // namespace
@@ -89,8 +90,8 @@ bool is_script_test(std::string_view path) {
 
 Result<ScriptTester> ScriptTester::create(ScriptTestOptions options) {
   auto state =
-      std::make_shared<State>(State{.catalog = TRY(load_catalog(options.customizations, options.config)),
-                                    .uses_scripts_beside_tests = options.customizations.empty(),
+      std::make_shared<State>(State{.catalog = std::move(options.catalog),
+                                    .uses_scripts_beside_tests = options.uses_scripts_beside_tests,
                                     .libraries = {options.open_libraries.begin(), options.open_libraries.end()},
                                     .now = options.now});
   TRY(add_masks(options.masks, state->comparison));
@@ -106,11 +107,13 @@ Result<std::vector<ScriptTestResult>> ScriptTester::run(const std::string& path)
     if (!tests.is_null() && !tests.is_array()) return fail_at(document.locate(list.key), "{} must be a list", list.key);
     for (std::size_t index = 0; index < tests.size(); ++index) {
       const std::string action = go_text(tests[index], "action");
-      const auto outcome = run_case(list, tests[index], file, *state_);
+      std::vector<Error> warnings;
+      const auto outcome = run_case(list, tests[index], file, *state_, warnings);
       results.push_back({.name = fmt::format("{}{} of {}", list.label, action.empty() ? "" : " " + action,
                                              go_text(tests[index], "inputPath")),
                          .where = document.locate(fmt::format("{}[{}]", list.key, index)),
-                         .failure = outcome ? "" : describe(outcome.error())});
+                         .failure = outcome ? "" : describe(outcome.error()),
+                         .warnings = std::move(warnings)});
     }
   }
   if (results.empty()) return fail_at(document.where, "no cases: expected tests, discoveryTests or actionTests");

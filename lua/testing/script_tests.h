@@ -8,13 +8,14 @@
 
 #include "base/error.h"
 #include "base/timestamp.h"
+#include "lua/scripts/catalog.h"
 
 // Runs tests in Argo CD's own formats, health_test.yaml and action_test.yaml.
 namespace projectgate::lua {
 
 struct ScriptTestOptions {
-  std::string customizations;               // --customizations; without it, the scripts beside each test file
-  std::string config;                       // --config
+  Catalog catalog;
+  bool uses_scripts_beside_tests = true;    // on top of the catalog's files
   std::vector<std::string> open_libraries;  // --lua-allow-openlib, each one of safe_libraries() in lua/scripts/script.h
   std::optional<Timestamp> now;             // --now; without it, fields that depend on the clock are not compared
   std::vector<std::string> masks;           // --mask: JSON pointers to fields that are not compared
@@ -23,7 +24,8 @@ struct ScriptTestOptions {
 struct ScriptTestResult {
   std::string name;
   Location where;
-  std::string failure;  // empty if it passed; may have several lines
+  std::string failure;          // empty if it passed; may have several lines
+  std::vector<Error> warnings;  // what worked here and would fail in Argo CD
 };
 
 // Judges by the file's name alone.

@@ -74,6 +74,29 @@ def test_health_results(run, script, status, message):
 def test_a_kind_without_a_health_script_has_an_empty_result(run):
     result = run("health", data={"resource.customizations.health.Pod": says("pod")})
     assert output(result) == {"status": "", "message": ""} and "has no health script" in result.stderr
+    assert "PROJECTGATE_CUSTOMIZATIONS to https://github.com/argoproj/argo-cd#" in result.stderr
+
+
+@pytest.mark.parametrize("data, files, message", [
+    ({"resource.customizations.health.apps_Deployment": says("argocd-cm")}, {"apps/_/health.lua": says("folder")},
+     "argocd-cm"),
+    ({}, {"apps/_/health.lua": says("folder")}, "folder"),
+    ({}, {"Pod/health.lua": says("pod")}, "Deployment is paused"),
+    ({}, {}, "Deployment is paused"),
+])
+def test_a_built_in_check_answers_unless_a_script_does(run, data, files, message):
+    paused = {**DEPLOYMENT, "spec": {"paused": True}}
+    assert output(run("health", data=data, files=files, obj=paused))["message"] == message
+
+
+@pytest.mark.parametrize("fields, cause", [
+    ({"spec": {"paused": "false"}}, "spec.paused must be true or false"),
+    ({"spec": {"replicas": "10"}, "status": {"updatedReplicas": "9"}}, "spec.replicas must be a whole number"),
+    ({"status": {"conditions": [{}, {"status": True}]}}, "status.conditions[1].status must be a string"),
+])
+def test_a_built_in_check_names_a_field_of_the_wrong_type(run, fields, cause):
+    result = run("health", obj={**DEPLOYMENT, **fields})
+    assert result.returncode == 2 and cause in result.stderr
 
 
 @pytest.mark.parametrize("data, cause", [

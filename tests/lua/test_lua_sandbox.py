@@ -27,9 +27,9 @@ def resource(result):
      [12, 1.5, 16, True, True]),
     ("local k = {} for key in pairs({c = 1, a = 1, b = 1, 7}) do k[#k + 1] = key end return k", [1, "a", "b", "c"]),
     ('return require("os").date("!%Y-%m-%dT%XZ %% %T", 86400)', "1970-01-02T00:00:00Z % %T"),
-    ('return os.time({year = "2020", month = 2, day = 29, hour = 0})', 1582934400),
-    ('return os.date("*t", 0).wday', 5),
-    ("return os.time() > 1700000000", True),
+    ('return require("os").time({year = "2020", month = 2, day = 29, hour = 0})', 1582934400),
+    ('return require("os").date("*t", 0).wday', 5),
+    ('return require("os").time() > 1700000000', True),
     ('return loadstring("return 5")()', 5),
     ("return string == nil and math == nil and coroutine == nil", True),
     ('return select(2, pcall(function() error("no") end))', "<string>:1: no"),
@@ -54,7 +54,7 @@ def test_every_reachable_function_is_a_known_safe_one(run):
       end
       obj.spec.names = names
       return obj"""
-    names = set(resource(run(script, *ALL_LIBRARIES))["spec"]["names"])
+    names = {name.removeprefix("root.loaded.") for name in resource(run(script, *ALL_LIBRARIES))["spec"]["names"]}
     assert "string.format" in names and "string.dump" not in names
     assert {name for name in names if not name.startswith(("string.", "math.", "table.", "coroutine."))} == set("""
         assert collectgarbage error getfenv getmetatable ipairs load loadstring next pairs pcall print rawequal rawget

@@ -4,14 +4,15 @@ import pytest
 from harness import ROOT
 from lua_scripts import WIDGET, write
 
-STAMP = 'obj.spec.at = os.date("!%Y-%m-%dT%XZ") obj.spec.size = 2 return obj'
+STAMP = 'obj.spec.at = require("os").date("!%Y-%m-%dT%XZ") obj.spec.size = 2 return obj'
 
 
-def test_every_built_in_action_has_a_case_and_all_pass(projectgate):
+def test_every_built_in_script_has_a_case_and_all_pass_strictly(projectgate):
     folder = ROOT / "lua/builtin"
     for script in folder.glob("*/*/actions/*/action.lua"):
         assert f"action: {script.parent.name}\n" in (script.parent.parent / "action_test.yaml").read_text()
-    result = projectgate("test", *folder.glob("*/*/actions/action_test.yaml"))
+    assert all(script.with_name("health_test.yaml").exists() for script in folder.rglob("health.lua"))
+    result = projectgate("test", "--strict", folder)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
@@ -50,6 +51,14 @@ def test_an_action_case_compares_all_but_clock_and_masked_fields(run, spec, flag
     result = run(spec, *flags, **settings)
     assert result.returncode == (1 if failure else 0), result.stdout + result.stderr
     assert (failure or "") in result.stdout
+
+
+def test_what_would_fail_in_argo_cd_is_one_warning_and_fails_a_strict_run(run):
+    script = "\nobj.spec.at = os.time() return obj"
+    warning = 'action.lua:2: os.time fails in Argo CD, which has no global os; first write local os = require("os")'
+    lenient, strict = run({"at": 1}, script=script), run({"at": 1}, "--strict", script=script)
+    assert (lenient.returncode, lenient.stderr.count(warning)) == (0, 1)
+    assert (strict.returncode, strict.stdout.count(warning)) == (1, 1)
 
 
 @pytest.mark.parametrize("script, expected, code", [

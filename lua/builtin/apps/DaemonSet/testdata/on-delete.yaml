@@ -1,0 +1,6 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: web, generation: 2}
+spec:
+  updateStrategy: {type: OnDelete}
+status: {observedGeneration: 2, desiredNumberScheduled: 3, updatedNumberScheduled: 1}

@@ -1,0 +1,3 @@
+apiVersion: apps/v1beta2
+kind: Deployment
+metadata: {name: web}

@@ -1,0 +1,5 @@
+apiVersion: apps/v1
+kind: ReplicaSet
+metadata: {name: web, generation: 2}
+spec: {replicas: 3}
+status: {observedGeneration: 2, availableReplicas: 1}

@@ -1,0 +1,7 @@
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: web, generation: 2}
+spec:
+  replicas: 3
+  updateStrategy: {type: RollingUpdate}
+status: {observedGeneration: 2, readyReplicas: 3, updatedReplicas: 1, currentRevision: web-a, updateRevision: web-b}

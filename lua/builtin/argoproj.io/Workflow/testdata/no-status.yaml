@@ -1,0 +1,3 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: build}

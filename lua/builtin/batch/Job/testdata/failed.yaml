@@ -1,0 +1,7 @@
+apiVersion: batch/v1
+kind: Job
+metadata: {name: report}
+status:
+  conditions:
+    - {type: Suspended, status: 'False', message: resumed}
+    - {type: Failed, status: 'True', message: too many retries}

@@ -1,0 +1,6 @@
+apiVersion: batch/v1
+kind: Job
+metadata: {name: report}
+status:
+  conditions:
+    - {type: Suspended, status: 'True', message: on hold}

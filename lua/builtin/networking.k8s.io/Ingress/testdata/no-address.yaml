@@ -1,0 +1,5 @@
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: web}
+status:
+  loadBalancer: {}
