@@ -56,7 +56,7 @@ Result<lua::ScriptFiles> fetch_script_files(const std::string& source, const std
   if (repository.setting("password").empty()) {
     workspace.conceal_credentials({repository.url, {{"password", repository.setting("username")}}});
   }
-  const auto folder = diff::check_out_folder(workspace, repository, revision, customizations_folder);
+  const auto folder = diff::check_out_folder(workspace, repository, revision, customizations_folder, "*.lua");
   if (!folder) return fail("{}: {}", shown, folder.error().message);
 
   lua::ScriptFiles files = TRY(lua::read_script_folder(*folder));

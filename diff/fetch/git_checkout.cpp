@@ -106,7 +106,7 @@ Result<Checkout> check_out(Workspace& workspace, Reach& reach, const Json& sourc
 }
 
 Result<fs::path> check_out_folder(Workspace& workspace, const Repository& repository, const std::string& revision,
-                                  const std::string& folder) try {
+                                  const std::string& folder, const std::string& pathspec) try {
   const auto commit = TRY(fetch_commit(workspace, repository, "", revision, ""));
   fs::path root = workspace.scratch().new_path();
   const Variables environment = work_tree_environment(workspace, commit, root);
@@ -114,7 +114,8 @@ Result<fs::path> check_out_folder(Workspace& workspace, const Repository& reposi
   if (TRY(workspace.run({"git", "ls-tree", "-d", commit.id, "--", folder}, root, environment)).empty()) {
     return fail("the repository has no folder {} at this revision; check the URL and the revision", folder);
   }
-  TRY(workspace.run({"git", "read-tree", "--reset", "-u", commit.id + ":" + folder}, root, environment));
+  TRY(workspace.run({"git", "restore", fmt::format("--source={}:{}", commit.id, folder), "--", pathspec}, root,
+                    environment));
   TRY(check_links_stay_inside(root));
   return root;
 } catch (const fs::filesystem_error& error) {
