@@ -25,6 +25,7 @@ Files go_types();
 Files jq_helpers();
 Files lua_builtins();
 Files lua_sandbox();
+Files lua_stub();
 Files rule_sets();
 }  // namespace embedded
 

@@ -27,6 +27,10 @@ Keeper::Keeper(const kube::Client& client, const StoreOptions& options, std::fun
           wake_on_change(client, {kube::resources::secrets, options.namespace_name, options.secret}, changed_)),
       configuration_watch_(wake_on_change(
           client, {kube::resources::webhook_configurations, "", options.webhook_configuration}, changed_)),
+      mutating_watch_(options.mutating_configuration.empty()
+                          ? std::nullopt
+                          : std::optional(wake_on_change(
+                                client, {mutating_configurations, "", options.mutating_configuration}, changed_))),
       thread_([this, client, options](const std::stop_token& stop) {
         const std::chrono::milliseconds overlap = options.terms.overlap;
         run(Store(client.until(stop), options), std::min(overlap / 4, longest_poll), stop);

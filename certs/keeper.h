@@ -24,6 +24,7 @@ class Keeper {
   Wakeup changed_;
   kube::Watch secret_watch_;
   kube::Watch configuration_watch_;
+  std::optional<kube::Watch> mutating_watch_;
   std::jthread thread_;
 };
 

@@ -81,13 +81,17 @@ kube::ApiResult<bool> Store::advance(Mandate& mandate, const std::function<void(
   const kube::Ref secret_ref = {kube::resources::secrets, options_.namespace_name, options_.secret};
   // In this order, a patch with an outdated bundle conflicts with the one that brought the newer bundle.
   const auto configuration = client_.get(configuration_ref);
+  const kube::Ref mutating_ref = {mutating_configurations, "", options_.mutating_configuration};
+  const auto mutating = mutating_ref.name.empty() ? kube::ApiResult<Json>() : client_.find(mutating_ref);
   const Json secret = TRY(client_.find(secret_ref));
   const Keyring stored = TRY(read_keyring(secret, secret_ref));
   // The API server verifies the certificate. By their own clocks, replicas that differ would undo each other's writes.
   const Timestamp now = TRY(client_.server_time());
   if (is_usable(stored, now)) keyring_ = stored;
 
-  const bool published = configuration && trusts(*configuration, stored.ca_bundle);
+  const bool gate_trusts = configuration && trusts(*configuration, stored.ca_bundle);
+  // One that is gone or unreadable must not hold up a rotation until the gate's certificate expires.
+  const bool published = gate_trusts && (!mutating || trusts(*mutating, stored.ca_bundle));
   if (const auto step = TRY(choose_step(stored, mandate, now, published))) {
     TRY(write_keyring(client_, secret_ref, secret, step->keyring));
     keyring_ = step->keyring;
@@ -95,8 +99,10 @@ kube::ApiResult<bool> Store::advance(Mandate& mandate, const std::function<void(
     on_step(step->what);
     return true;
   }
-  if (published) return false;
-  TRY(client_.patch(configuration_ref, kube::PatchType::strategic, bundle_patch(TRY(configuration), stored.ca_bundle)));
+  if (published) return mutating.map([](const Json&) { return false; });
+  const Json behind = TRY(gate_trusts ? mutating : configuration);
+  TRY(client_.patch(gate_trusts ? mutating_ref : configuration_ref, kube::PatchType::strategic,
+                    bundle_patch(behind, stored.ca_bundle)));
   on_step("injected the caBundle");
   return true;
 }

@@ -10,17 +10,21 @@
 
 namespace projectgate::certs {
 
+inline const kube::Resource mutating_configurations{
+    "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration", false};
+
 struct StoreOptions {
   std::string namespace_name;
   std::string secret;
   std::string webhook_configuration;
   Terms terms;
+  std::string mutating_configuration = {};  // may be empty
 };
 
 // How much a caller may change. Anyone may replace a missing or invalid certificate, and inject the bundle.
 enum class Mandate : std::uint8_t { repair, rotate_when_due, rotate_now };
 
-// The keyring in its Secret, and its bundle in a ValidatingWebhookConfiguration. Every write names the version that it
+// The keyring in its Secret, and its bundle in the webhook configurations. Every write names the version that it
 // read, so any number of processes can share them.
 class Store {
  public:

@@ -9,6 +9,7 @@
 #include "base/file_watch.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "lua/button/stubs.h"
 #include "policy/model/refuse_problems.h"
 #include "policy/offline/file_inventory.h"
 
@@ -44,20 +45,51 @@ class NamedObjects {
   std::map<Name, JsonView> by_name_;
 };
 
+// Safe to use from many threads.
+class LoadedActions {
+ public:
+  void replace(std::optional<Document> config_map) {
+    const std::lock_guard lock(mutex_);
+    config_map_ = std::move(config_map);
+  }
+
+  Result<Document> get() const {
+    const std::lock_guard lock(mutex_);
+    if (config_map_) return *config_map_;
+    return fail("the files of -p hold no ConfigMap {} in Argo CD's namespace; add it", lua::actions_config_map);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<Document> config_map_;
+};
+
+std::optional<Document> actions_among(std::span<const Document> documents, const std::string& argocd_namespace) {
+  std::optional<Document> last;
+  for (const Document& document : documents) {
+    const std::string home = namespace_in(document.value());
+    if (lua::is_actions_config_map(document.value()) && (home.empty() || home == argocd_namespace)) last = document;
+  }
+  return last;
+}
+
 class FileSource : public Source {
  public:
-  FileSource(std::unique_ptr<FileWatch> watch, std::shared_ptr<const NamedObjects> objects)
-      : watch_(std::move(watch)), objects_(std::move(objects)) {}
+  FileSource(std::unique_ptr<FileWatch> watch, std::shared_ptr<const NamedObjects> objects,
+             std::shared_ptr<const LoadedActions> actions)
+      : watch_(std::move(watch)), objects_(std::move(objects)), actions_(std::move(actions)) {}
 
   ObjectLookup lookup() override {
     if (!objects_) return {};
     return [objects = objects_](const ObjectName& name) { return objects->find(name); };
   }
   std::optional<Timestamp> last_sync() const override { return watch_->last_current(); }
+  Result<Document> read_actions() const override { return actions_->get(); }
 
  private:
   std::unique_ptr<FileWatch> watch_;
   std::shared_ptr<const NamedObjects> objects_;  // null without an inventory
+  std::shared_ptr<const LoadedActions> actions_;
 };
 
 // Gives the snapshot its inventory, and returns the objects of that.
@@ -79,14 +111,19 @@ Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>
                                                   const std::vector<std::string>& inventory_paths,
                                                   const SourceContext& context) {
   const auto named = inventory_paths.empty() ? nullptr : std::make_shared<NamedObjects>();
-  const auto load = [paths, inventory_paths, named, context]() -> Result<FileWatch::Install> {
-    const auto snapshot = std::make_shared<Snapshot>(TRY(load_snapshot(paths, context.options, context.engine)));
+  const auto actions = std::make_shared<LoadedActions>();
+  const auto load = [paths, inventory_paths, named, actions, context]() -> Result<FileWatch::Install> {
+    const std::vector<Document> documents = TRY(read_documents(paths, {.field_lines = true}));
+    const auto snapshot = std::make_shared<Snapshot>(TRY(make_snapshot(documents, context.options, context.engine)));
+    TRY(refuse_problems(snapshot->projects->problems()));
     if (snapshot->projects->projects().empty()) return fail("there is no AppProject in {}", join(paths, ", "));
     std::vector<JsonView> objects;
     if (named) objects = TRY(load_inventory(inventory_paths, *snapshot));
-    return [&feed = context.snapshots, snapshot, named, objects = std::move(objects)] {
+    return [&feed = context.snapshots, snapshot, named, objects = std::move(objects), actions,
+            config_map = actions_among(documents, snapshot->options.argocd_namespace)] {
       for (const Error& each : snapshot->misplaced) log_warning("misplaced document", {{"problem", describe(each)}});
       if (named) named->replace(objects);
+      actions->replace(config_map);
       feed.publish(snapshot);
       // The parsed files were many times the snapshot's size, and glibc would keep their pages.
       malloc_trim(0);
@@ -95,7 +132,7 @@ Result<std::unique_ptr<Source>> start_file_source(const std::vector<std::string>
   std::vector<std::string> watched = paths;
   append(watched, inventory_paths);
   auto watch = TRY(FileWatch::start("policies", watched, load));
-  return std::make_unique<FileSource>(std::move(watch), named);
+  return std::make_unique<FileSource>(std::move(watch), named, actions);
 }
 
 }  // namespace projectgate::webhook

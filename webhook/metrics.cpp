@@ -152,6 +152,7 @@ struct Metrics::State {
                         "application_reviews_total",
                         "Changes of Applications, and starts of syncs, reviewed.",
                         {"project", "result"}};
+  Counters actions{registry, "actions_total", "Scripts run for Argo CD's button.", {"project", "result"}};
   Counters syncs{registry, "syncs_total", "Sync operations reviewed.", {"project", "result"}};
   Counters unplanned{registry, "unplanned_syncs_total", "Syncs for which no plan was to be had.", {"cause"}};
   Counters plan_fetches{registry, "plan_fetches_total", "Plans fetched to attribute a write.", {"result"}};
@@ -184,6 +185,11 @@ void Metrics::count_application(std::string_view project, const Verdict& verdict
   const std::lock_guard lock(state_->mutex);
   state_->applications.at({deciding, result_label(verdict, "allowed")}).Increment();
   state_->count_rules(verdict, snapshot);
+}
+
+void Metrics::count_action(std::string_view project, bool ran, const Snapshot& snapshot) {
+  const std::lock_guard lock(state_->mutex);
+  state_->actions.at({project_label(project, snapshot), ran ? "ran" : "failed"}).Increment();
 }
 
 void Metrics::count_invalid() {

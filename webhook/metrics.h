@@ -35,6 +35,7 @@ class Metrics {
   void count(const Request& request, const Attribution& attribution, const Verdict& verdict, const Snapshot& snapshot);
   // `project` is the one that the Application names after the write.
   void count_application(std::string_view project, const Verdict& verdict, const Snapshot& snapshot);
+  void count_action(std::string_view project, bool ran, const Snapshot& snapshot);
   void count_invalid();
   void observe(std::chrono::duration<double> time);
 

@@ -94,6 +94,8 @@ std::string format_answer(std::string_view uid, const Answer& answer) {
                         json_quoted(answer.message));
   }
   if (!answer.warnings.empty()) text += fmt::format(R"(,"warnings":[{}])", format_warnings(answer.warnings));
+  if (!answer.patch.empty())
+    text += fmt::format(R"(,"patchType":"JSONPatch","patch":"{}")", base64_encode(answer.patch));
   text += "}}";
   return text;
 }

@@ -22,6 +22,7 @@ struct Answer {
   bool allowed = true;
   std::string message = {};  // of a denial
   std::vector<std::string> warnings = {};
+  std::string patch = {};  // of a mutating webhook: a JSON patch
 };
 
 // The AdmissionReview that answers `uid`. A denial has status 403: on a 409 or 422, a forced sync deletes the object.

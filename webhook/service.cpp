@@ -7,6 +7,7 @@
 #include "certs/x509.h"
 #include "https/certificate_files.h"
 #include "https/listener.h"
+#include "webhook/action_button.h"
 #include "webhook/gate.h"
 #include "webhook/policy_gate.h"
 #include "webhook/sync_gate.h"
@@ -71,6 +72,13 @@ class Service {
       routes.push_back(
           {"POST", "/validate-sync", [this](const https::Request& request) { return sync_gate_->validate(request); }});
     }
+    if (!options_.action_libraries.empty()) {
+      action_button_ = std::make_unique<ActionButton>(
+          snapshots_, metrics_, source_->lookup(), [this] { return source_->read_actions(); },
+          options_.action_libraries);
+      routes.push_back({"POST", "/mutate-action",
+                        [this](const https::Request& request) { return action_button_->mutate(request.body()); }});
+    }
     gate_ = std::make_unique<Gate>(snapshots_, metrics_, source_->lookup(),
                                    sync_gate_ ? &sync_gate_->kept_plans() : nullptr, options_.catch_up, probes_,
                                    source_->bypass_watch());
@@ -117,6 +125,7 @@ class Service {
   std::unique_ptr<Source> source_;
   std::unique_ptr<PolicyGate> policy_gate_;
   std::unique_ptr<SyncGate> sync_gate_;
+  std::unique_ptr<ActionButton> action_button_;
   std::unique_ptr<Gate> gate_;
 };
 

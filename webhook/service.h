@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "lua/scripts/script.h"
 #include "plans/argocd_api.h"
 #include "webhook/source.h"
 
@@ -16,7 +17,8 @@ struct ServiceOptions {
   std::string tls_cert;  // with tls_key, or neither
   std::string tls_key;
   GateOptions gate;
-  plans::ArgoCdAccess argocd;  // without a URL there are no plans
+  plans::ArgoCdAccess argocd;       // without a URL there are no plans
+  lua::Libraries action_libraries;  // without any, no actions are run
   std::size_t workers = 0;
   std::chrono::milliseconds catch_up{0};  // see Gate
   std::chrono::milliseconds shutdown_delay{0};

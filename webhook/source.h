@@ -36,6 +36,8 @@ class Source {
   virtual ObjectLookup lookup() { return {}; }
   // The cluster whose writes are gated, if it talks to one.
   virtual std::optional<kube::Client> cluster() const { return std::nullopt; }
+  // The ConfigMap projectgate-actions, as it is now.
+  virtual Result<Document> read_actions() const = 0;
   // Null unless it sees syncs finish.
   virtual BypassWatch* bypass_watch() { return nullptr; }
   // For watch_last_sync_timestamp_seconds: when the snapshot was last known to be current. Asked at each scrape.

@@ -33,6 +33,12 @@ plans:
   # How long the start of a sync may wait. The plan gets 2 seconds less.
   timeoutSeconds: 15
 
+# Run the Lua actions in the ConfigMap projectgate-actions from Argo CD's own button, with libraries that it lacks.
+actions:
+  enabled: false
+  # Of string, math and coroutine.
+  libraries: [string, math]
+
 # This cluster, as Argo CD's destinations name it. Set both, or neither in Argo CD's own cluster.
 cluster:
   server: ""
@@ -80,7 +86,7 @@ webhook:
   servicePort: 443
   # For a control plane that cannot reach pod addresses.
   hostNetwork: false
-  # For the ValidatingWebhookConfiguration. AKS needs {admissions.enforcer/disabled: "true"}.
+  # For the webhook configurations. AKS needs {admissions.enforcer/disabled: "true"}.
   configurationAnnotations: {}
   resources:
     requests: {cpu: 100m, memory: 128Mi}

@@ -15,6 +15,7 @@ constexpr std::chrono::seconds watch_catch_up{2};
 struct ServeFlags {
   std::vector<std::string> policy_paths;
   std::vector<std::string> inventory_paths;
+  std::vector<std::string> lua_libraries;
   webhook::ServiceOptions service = {.listen = ":8443", .ops_listen = ":8080"};
   ServeClusterFlags watching;
   Cluster cluster;
@@ -80,6 +81,7 @@ Result<webhook::ServiceOptions> service_options(const ServeFlags& flags) {
   }
   TRY(check_plan_flags(flags));
   options.gate.denies_unplanned = flags.unplanned == "deny";
+  options.action_libraries = {flags.lua_libraries.begin(), flags.lua_libraries.end()};
   options.workers = static_cast<std::size_t>(flags.workers);
   options.shutdown_delay = std::chrono::seconds(flags.shutdown_delay);
   if (flags.policy_paths.empty()) options.catch_up = watch_catch_up;
@@ -110,6 +112,10 @@ void define_serve(Command& command) {
   add_server_flags(command, flags);
   add_gate_flags(command, flags);
   add_plan_flags(command, flags);
+  command
+      .flag("--lua-allow-openlib", flags.lua_libraries,
+            "Run the actions of projectgate-actions at POST /mutate-action, with this Lua library")
+      .one_of(lua::safe_libraries());
   add_serve_cluster_flags(command, flags.watching);
 }
 

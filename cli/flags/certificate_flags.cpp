@@ -8,6 +8,8 @@ void add_certificate_flags(Command& command, CertificateFlags& flags) {
   command.flag("--tls-secret", flags.secret, "The Secret that keeps the self-managed CA and serving certificate");
   command.flag("--webhook-config", flags.webhook_configuration,
                "The ValidatingWebhookConfiguration whose webhooks get the caBundle");
+  command.flag("--mutating-webhook-config", flags.mutating_configuration,
+               "A MutatingWebhookConfiguration that gets it too");
   command.flag("--tls-host", flags.hosts, "A DNS name or IP address for the serving certificate");
   command.flag("--tls-lifetime", flags.lifetime, "Of a new certificate; it is rotated when a third is left");
   command.flag("--tls-overlap", flags.overlap, "How long both CAs are trusted before a rotation's switch, and after");
@@ -32,7 +34,8 @@ Result<certs::StoreOptions> store_options(const CertificateFlags& flags, const s
   if (terms.lifetime < 6 * terms.overlap) {
     return fail("--tls-lifetime must be at least six times --tls-overlap, so that a rotation ends before the expiry");
   }
-  return certs::StoreOptions{namespace_name, flags.secret, flags.webhook_configuration, std::move(terms)};
+  return certs::StoreOptions{namespace_name, flags.secret, flags.webhook_configuration, std::move(terms),
+                             flags.mutating_configuration};
 }
 
 }  // namespace projectgate::cli

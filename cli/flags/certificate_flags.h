@@ -12,6 +12,7 @@ namespace projectgate::cli {
 struct CertificateFlags {
   std::string secret;
   std::string webhook_configuration;
+  std::string mutating_configuration;
   std::vector<std::string> hosts;
   std::string lifetime = "8760h";
   std::string overlap = "10m";

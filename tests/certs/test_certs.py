@@ -114,6 +114,18 @@ def test_certs_makes_the_secret_once_and_rotates_on_request(projectgate, site):
     assert "PRIVATE" not in done.stdout + done.stderr
 
 
+def test_a_mutating_configuration_gets_the_bundle_and_a_missing_one_holds_up_nothing(projectgate, site, serve):
+    flag = ["--mutating-webhook-config", site.name]
+    projectgate("certs", *site.flags, *flag, "--tls-host", "127.0.0.1", check=True)
+    first = site.bundle()
+    projectgate("certs", *site.flags, *flag, "--rotate", "--wait", "--tls-overlap", "1s", check=True)
+    assert site.bundle() != first
+    serve(*site.serve_flags(*flag))
+    mutating = site.api.apply(site.configuration | {"kind": "MutatingWebhookConfiguration"})
+    eventually(lambda: {base64.b64decode(hook["clientConfig"].get("caBundle", "")).decode()
+                        for hook in site.api.get(mutating)["webhooks"]} == {site.bundle()}, "the bundle", 20)
+
+
 @pytest.mark.parametrize("data, cause", [({"tls.crt": "theirs"}, "did not make"), ({"format": "2"}, "newer projectgate")])
 def test_a_secret_that_is_not_ours_is_left_alone(projectgate, site, data, cause):
     site.api.apply(site.secret | {"stringData": data})

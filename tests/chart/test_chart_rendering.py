@@ -97,6 +97,16 @@ def test_cert_manager_issues_the_secret_that_the_pod_mounts(issuer):
     assert not {"secrets", "validatingwebhookconfigurations"} & set(granted)
 
 
+def test_actions_are_off_by_default_and_fail_closed_in_every_mode():
+    assert "utating" not in str(render()) and "projectgate-actions" not in str(render())
+    objects = render({"actions": {"enabled": True, "libraries": ["math"]}, "warnOnly": True, "tls": {"mode": "certManager"}})
+    mutating = named(objects, "MutatingWebhookConfiguration")
+    assert mutating["metadata"] == named(objects, "ValidatingWebhookConfiguration")["metadata"]
+    assert [webhook["failurePolicy"] for webhook in mutating["webhooks"]] == ["Fail"]
+    arguments = named(objects, "Deployment")["spec"]["template"]["spec"]["containers"][0]["args"]
+    assert [word for word in arguments if "lua" in word] == ["--lua-allow-openlib=math"]
+
+
 def test_the_webhook_configuration_takes_annotations_beside_cert_managers():
     values = {"tls": {"mode": "certManager"}, "webhook": {"configurationAnnotations": {"example.com/a": "true"}}}
     assert named(render(values), "ValidatingWebhookConfiguration")["metadata"]["annotations"] == {

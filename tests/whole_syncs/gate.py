@@ -36,7 +36,7 @@ class Gate:
         self._values: dict | None = None
 
     def run(self, plans: bool = True, unplanned: str = "allow", replicas: int = 2) -> "Gate":
-        values = {"plans": plan_values(self.argocd, unplanned)} if plans else {}
+        values = {"actions": {"enabled": True}} | ({"plans": plan_values(self.argocd, unplanned)} if plans else {})
         kept = replicas if values == self._values else 0
         while len(self.replicas) > kept:
             self.release.kill(self.replicas.pop())

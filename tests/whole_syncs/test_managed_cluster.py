@@ -5,10 +5,12 @@ import json
 
 import pytest
 
-from harness.api import ref
+from harness.api import ref, succeeded
+from harness.binary import BINARY
 from harness.chart import NAMESPACE, Release
 from harness.cluster import Cluster
 from harness.tenancy import annotated, config_map, crd, held_job
+from whole_syncs.buttons import MARK, install_actions, marks_for, press
 from whole_syncs.gate import documented, plan_values, refusal
 from whole_syncs.projects import CRD_RULE, SECRET_RULE, cluster_role, own_crd
 
@@ -61,16 +63,16 @@ def test_a_sync_to_another_cluster_goes_on_while_projectgate_is_down(edge, insta
     assert edge.api.get(config_map("unwatched", namespace="team-a"))
 
 
-@pytest.fixture
-def edge_replica(cluster, argocd, edge, tmp_path):
+@pytest.fixture(scope="module")
+def edge_replica(cluster, argocd, edge, tmp_path_factory):
     argocd.shell(documented("hub-and-spoke", "1. Make a read-only account on the hub").replace("--context hub", ""))
     kubeconfig = cluster.service_account("argocd", "projectgate-reader").read_text()
     edge.api.apply(ref("v1", "Secret", "hub", NAMESPACE, stringData={"kubeconfig": kubeconfig}),
                    ref("v1", "Secret", "argocd", NAMESPACE,
                        data=cluster.api.get(ref("v1", "Secret", "argocd", NAMESPACE))["data"]))
-    with Release(edge, tmp_path) as release:
+    with Release(edge, tmp_path_factory.mktemp("release")) as release:
         release.install({"hub": {"kubeconfigSecret": "hub"}, "cluster": {"server": edge.url, "name": "edge"},
-                         "plans": plan_values(argocd)})
+                         "plans": plan_values(argocd), "actions": {"enabled": True}})
         yield release.start()
         release.uninstall()
 
@@ -89,3 +91,20 @@ def test_a_managed_clusters_own_projectgate_tells_writes_apart_by_their_plans(ed
     assert SECRET_RULE in app.try_sync(revision=app.commit([secret]))["message"]
     assert not edge.api.get(secret)
     other.terminate()
+
+
+def test_under_the_shared_account_the_button_runs_an_action_and_a_sync_does_not(argocd, edge, gate, deploy_there,
+                                                                                edge_replica):
+    install_actions(argocd, BINARY)
+    manifests = [config_map("applied"), annotated(config_map("replaced"), sync_options="Replace=true")]
+    applied, replaced = (config_map(name, namespace="team-a") for name in ("applied", "replaced"))
+    app = deploy_there("edge-button", "team-a", manifests).sync()
+    uid = edge.api.get(applied)["metadata"]["uid"]
+    app.sync(revision=app.commit([marks_for(manifest, uid) for manifest in manifests]))
+    for obj in (applied, replaced):
+        annotations = edge.api.get(obj)["metadata"]["annotations"]
+        assert MARK + "name" in annotations and "shout" not in annotations
+
+    succeeded(press(app, applied, "shout", text="edge"))
+    annotations = edge.api.get(applied)["metadata"]["annotations"]
+    assert annotations["shout"] == "EDGE" and MARK + "name" not in annotations

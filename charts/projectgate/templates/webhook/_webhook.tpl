@@ -5,6 +5,22 @@ labels:
   {{- include "projectgate.labels" (list . "webhook") | nindent 2 }}
 {{- end }}
 
+{{/* `metadata` of the validating and of the mutating webhook configuration. */}}
+{{- define "projectgate.webhook.configurationMetadata" -}}
+{{- $name := include "projectgate.fullname" . -}}
+name: {{ $name }}
+labels:
+  {{- include "projectgate.labels" (list . "webhook") | nindent 2 }}
+{{- $annotations := .Values.webhook.configurationAnnotations | default dict | deepCopy }}
+{{- if eq .Values.tls.mode "certManager" }}
+{{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace $name) }}
+{{- end }}
+{{- with $annotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
 {{- define "projectgate.webhook.host" -}}
 {{ include "projectgate.fullname" . }}.{{ .Release.Namespace }}.svc
 {{- end }}

@@ -69,6 +69,11 @@ spec:
             {{- end }}
             - --unplanned={{ $plans.unplanned }}
             {{- end }}
+            {{- if (.Values.actions).enabled }}
+            {{- range .Values.actions.libraries | default (list "string" "math") }}
+            - --lua-allow-openlib={{ . }}
+            {{- end }}
+            {{- end }}
             {{- if $mountsTls }}
             - --tls-cert=/etc/projectgate/tls/tls.crt
             - --tls-key=/etc/projectgate/tls/tls.key
@@ -76,6 +81,9 @@ spec:
             - --tls-secret={{ include "projectgate.webhook.tlsSecret" . }}
             - --tls-host={{ include "projectgate.webhook.host" . }}
             - --webhook-config={{ $name }}
+            {{- if (.Values.actions).enabled }}
+            - --mutating-webhook-config={{ $name }}
+            {{- end }}
             {{- end }}
             {{- range .Values.webhook.extraArgs }}
             - {{ quote . }}

@@ -23,7 +23,7 @@
 {{- end }}
 {{- if eq .Values.tls.mode "selfManaged" }}
 - apiGroups: [admissionregistration.k8s.io]
-  resources: [validatingwebhookconfigurations]
+  resources: [validatingwebhookconfigurations{{ if (.Values.actions).enabled }}, mutatingwebhookconfigurations{{ end }}]
   resourceNames: [{{ include "projectgate.fullname" . }}]
   verbs: [get, list, watch, patch]
 {{- end }}
@@ -35,6 +35,9 @@
 - {apiGroups: [projectgate.dev], resources: [projectpolicies], verbs: [list, watch]}
 - {apiGroups: [projectgate.dev], resources: [projectpolicies/status], verbs: [patch]}
 - {apiGroups: [""], resources: [configmaps], resourceNames: [argocd-cm], verbs: [list, watch]}
+{{- if (.Values.actions).enabled }}
+- {apiGroups: [""], resources: [configmaps], resourceNames: [projectgate-actions], verbs: [get]}
+{{- end }}
 {{- end }}
 {{- end }}
 

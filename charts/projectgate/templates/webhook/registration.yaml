@@ -1,20 +1,9 @@
-{{- $name := include "projectgate.fullname" . }}
 {{- $users := include "projectgate.webhook.users" . | fromYaml }}
 {{- $plans := include "projectgate.plans" . | fromYaml }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "projectgate.labels" (list . "webhook") | nindent 4 }}
-  {{- $annotations := .Values.webhook.configurationAnnotations | default dict | deepCopy }}
-  {{- if eq .Values.tls.mode "certManager" }}
-  {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace $name) }}
-  {{- end }}
-  {{- with $annotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+  {{- include "projectgate.webhook.configurationMetadata" . | nindent 2 }}
 webhooks:
   - name: gate.projectgate.dev
     {{- include "projectgate.webhook.client" (list . "/validate") | nindent 4 }}

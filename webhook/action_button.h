@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "base/fair_shares.h"
+#include "base/json/document.h"
+#include "https/server.h"
+#include "lua/button/marks.h"
+#include "webhook/metrics.h"
+#include "webhook/review.h"
+#include "webhook/snapshot_feed.h"
+
+namespace projectgate::webhook {
+
+namespace action_limits {
+constexpr std::size_t actions_at_once = 3;
+constexpr std::size_t queued_actions_per_project = 48;
+constexpr std::chrono::seconds action_wait{5};
+}  // namespace action_limits
+
+// The handler of POST /mutate-action: turns a stub's marks into the changes of the real script.
+class ActionButton {
+ public:
+  // `read_actions` gives the ConfigMap projectgate-actions as it is now.
+  ActionButton(const SnapshotFeed& snapshots, Metrics& metrics, ObjectLookup lookup,
+               std::function<Result<Document>()> read_actions, lua::Libraries libraries)
+      : snapshots_(snapshots),
+        metrics_(metrics),
+        lookup_(std::move(lookup)),
+        read_actions_(std::move(read_actions)),
+        libraries_(std::move(libraries)) {}
+
+  https::Response mutate(std::string_view body);
+
+ private:
+  Answer answer_press(const Request& request, const Snapshot& snapshot);
+  Result<Json> run_in_turn(const Request& request, const lua::Press& press, std::string_view project);
+
+  const SnapshotFeed& snapshots_;
+  Metrics& metrics_;
+  ObjectLookup lookup_;
+  std::function<Result<Document>()> read_actions_;
+  lua::Libraries libraries_;
+  FairShares scripts_{action_limits::actions_at_once, action_limits::queued_actions_per_project};
+};
+
+}  // namespace projectgate::webhook
