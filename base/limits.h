@@ -50,5 +50,9 @@ constexpr std::chrono::seconds lookup_wait{2};  // of a write, for a watch that 
 
 constexpr std::chrono::milliseconds lua_time{1000};
 constexpr std::size_t lua_memory = 128 * mib;
+// Of the actions that the webhook runs.
+constexpr std::size_t actions_at_once = 3;
+constexpr std::size_t queued_actions_per_project = 48;
+constexpr std::chrono::seconds action_wait{5};
 
 }  // namespace projectgate::limits

@@ -12,7 +12,7 @@ namespace projectgate::webhook {
 
 Result<Json> ActionButton::run_in_turn(const Request& request, const lua::Press& press, std::string_view project) {
   const Document actions = TRY(read_actions_());
-  const FairShares::Turn turn(scripts_, project, action_limits::action_wait * instrumentation_slowdown);
+  const FairShares::Turn turn(scripts_, project, limits::action_wait * instrumentation_slowdown);
   if (!turn) return fail("too many of this project's actions are running; try again");
   return lua::patch_for_press(request, press, actions, libraries_);
 }

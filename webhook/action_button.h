@@ -13,12 +13,6 @@
 
 namespace projectgate::webhook {
 
-namespace action_limits {
-constexpr std::size_t actions_at_once = 3;
-constexpr std::size_t queued_actions_per_project = 48;
-constexpr std::chrono::seconds action_wait{5};
-}  // namespace action_limits
-
 // The handler of POST /mutate-action: turns a stub's marks into the changes of the real script.
 class ActionButton {
  public:
@@ -42,7 +36,7 @@ class ActionButton {
   ObjectLookup lookup_;
   std::function<Result<Document>()> read_actions_;
   lua::Libraries libraries_;
-  FairShares scripts_{action_limits::actions_at_once, action_limits::queued_actions_per_project};
+  FairShares scripts_{limits::actions_at_once, limits::queued_actions_per_project};
 };
 
 }  // namespace projectgate::webhook
