@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/flags/request_flags.h"
 #include "cli/output/terminal.h"
+#include "lua/button/stubs.h"
 
 namespace projectgate::cli {
 namespace {
@@ -67,8 +68,13 @@ Result<ScriptSubject> load_subject(const ScriptFlags& flags, const std::string& 
     auto discovery = TRY(kube::discover(client));
     subject.cluster = {client, std::move(discovery)};
     subject.object = TRY(fetch_live_object(*subject.cluster, resource, namespace_name));
-    if (flags.config.empty())
-      subject.catalog.overrides = TRY(fetch_overrides(client, or_default_namespace(flags.argocd_namespace)));
+    const std::string home = or_default_namespace(flags.argocd_namespace);
+    if (flags.config.empty()) subject.catalog.overrides = TRY(fetch_overrides(client, home));
+    // Written with the user's own credentials, a stub's marks would only be stored.
+    lua::replace_stubs(subject.catalog.overrides, lua::kind_key(subject.object.value()), [&]() -> Result<Document> {
+      return make_document(TRY(client.get({kube::resources::config_maps, home, lua::actions_config_map})),
+                           {lua::actions_config_map});
+    });
     return subject;
   }
   subject.object = TRY(read_document(resource));

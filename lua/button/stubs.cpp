@@ -25,6 +25,10 @@ std::string stub_of(std::string_view action) {
   return fmt::format("local action = {}\n{}", lua_quoted(action), embedded::lua_stub().front().text);
 }
 
+bool is_stub(const Script& script) {
+  return has_text(script.text, R"("action.projectgate.dev/")");
+}
+
 // Inside a function that is never called, so none of it runs.
 Result<void> check_syntax(Runner& runner, const Script& script) {
   const Script unused{fmt::format("local _ = function(...) {}\nend return {{}}", script.text), script.origin};
@@ -62,7 +66,7 @@ Result<std::string> stubs_of_kind(Runner& runner, const ActionOverride& actions,
   if (actions.merges_builtins) stubs["mergeBuiltinActions"] = true;
   for (const auto& [name, script] : actions.definitions) {
     if (trim(script.text).empty()) return fail_at({script.origin}, "this definition needs an action.lua");
-    if (is_stub_of(script, name)) return fail_at({script.origin}, "this is a stub already; give the real scripts");
+    if (is_stub(script)) return fail_at({script.origin}, "this is a stub already; give the real scripts");
     TRY(check_syntax(runner, script));
     stubs["definitions"].push_back({{"name", name}, {"action.lua", stub_of(name)}});
   }
@@ -107,8 +111,20 @@ Result<Stubs> make_stubs(const Document& actions) {
   return Stubs{make_document(std::move(argocd_cm), {"argocd-cm"}), std::move(warnings)};
 }
 
-bool is_stub_of(const Script& script, std::string_view action) {
-  return trim(script.text) == trim(stub_of(action));
+void replace_stubs(Overrides& argocd_cm, const std::string& kind,
+                   const std::function<Result<Document>()>& read_actions) {
+  const auto found = argocd_cm.find(kind);
+  if (found == argocd_cm.end() || !found->second.actions || !*found->second.actions) return;
+  std::optional<Result<Overrides>> real;
+  for (auto& definition : (*found->second.actions)->definitions) {
+    Script& script = definition.second;
+    if (!is_stub(script)) continue;
+    if (!real) real = read_actions().and_then(read_overrides);
+    const auto wanted =
+        real->and_then([&](const Overrides& all) { return find_real_script(all, kind, definition.first); });
+    script =
+        wanted ? *wanted : Script{fmt::format("error({}, 0)", lua_quoted(describe(wanted.error()))), script.origin};
+  }
 }
 
 Result<Script> find_real_script(const Overrides& overrides, const std::string& kind, const std::string& action) {

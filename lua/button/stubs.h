@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/json/document.h"
@@ -22,8 +22,11 @@ struct Stubs {
 // Fails if `actions` has no action, or a script that does not compile.
 Result<Stubs> make_stubs(const Document& actions);
 
-// Whether `script` hands the action of this name to projectgate.
-bool is_stub_of(const Script& script, std::string_view action);
+// For a command that runs a kind's actions itself: puts the real scripts in the place of the stubs in `argocd_cm`.
+// `read_actions` gives projectgate-actions, and is called only if there is a stub. A script that cannot be had fails
+// when it is run, so the kind's other actions still work.
+void replace_stubs(Overrides& argocd_cm, const std::string& kind,
+                   const std::function<Result<Document>()>& read_actions);
 
 // The script of `action` for a kind such as "apps/Deployment". `overrides` are those of projectgate-actions.
 Result<Script> find_real_script(const Overrides& overrides, const std::string& kind, const std::string& action);
