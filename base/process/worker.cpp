@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/process/own_program.h"
 #include "base/process/spawn.h"
 #include "base/process/worker_frame.h"
 
@@ -44,7 +45,7 @@ Result<Worker> Worker::start(const WorkerRole& role) {
 #else
   const int error_output = -1;  // what libjq prints as it dies may quote a Secret
 #endif
-  const pid_t pid = TRY(spawn({"/proc/self/exe",
+  const pid_t pid = TRY(spawn({own_program(),
                                {"projectgate", std::string(worker_flag), role.name()},
                                environment,
                                "/",

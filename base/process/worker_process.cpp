@@ -1,6 +1,7 @@
 // The worker's own side of base/process/worker.h.
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -8,6 +9,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <csignal>
 #include <cstdlib>
 #include <map>
@@ -39,16 +41,33 @@ void set_cpu_timer(std::uint64_t milliseconds) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
+// Without /proc, the size of the address space shows in how much more of it a known limit grants.
+std::uint64_t probe_own_size(rlimit limit) {
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, rlim_t{64} * 1024 * limits::mib);
+  setrlimit(RLIMIT_AS, &limit);
+  std::uint64_t granted = 0;
+  for (std::uint64_t step = std::bit_floor(limit.rlim_cur); step >= 4 * limits::kib; step /= 2) {
+    void* const block = mmap(nullptr, granted + step, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (block == MAP_FAILED) continue;
+    granted += step;
+    munmap(block, granted);
+  }
+  return limit.rlim_cur - granted;
+}
+
+[[maybe_unused]] std::uint64_t own_size(const rlimit& limit) {
+  std::array<char, 64> pages{};
+  const Descriptor statm(open("/proc/self/statm", O_RDONLY));
+  if (!statm || read(statm.get(), pages.data(), pages.size() - 1) <= 0) return probe_own_size(limit);
+  return std::strtoull(pages.data(), nullptr, 10) * getpagesize();
+}
+
 // Lets the process grow by `bytes` from its present size.
 void allow_growth([[maybe_unused]] std::uint64_t bytes) {
 #ifndef PROJECTGATE_SANITIZED
-  std::array<char, 64> pages{};
-  const Descriptor statm(open("/proc/self/statm", O_RDONLY));
   rlimit limit{};
-  if (read(statm.get(), pages.data(), pages.size() - 1) <= 0 || getrlimit(RLIMIT_AS, &limit) != 0) {
-    end_worker(Ending::crashed);
-  }
-  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, std::strtoull(pages.data(), nullptr, 10) * getpagesize() + bytes);
+  if (getrlimit(RLIMIT_AS, &limit) != 0) end_worker(Ending::crashed);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, own_size(limit) + bytes);
   setrlimit(RLIMIT_AS, &limit);
 #endif
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/process/own_program.h"
 #include "base/text.h"
 #include "diff/fetch/helm_repository.h"
 #include "diff/fetch/semver.h"
@@ -42,7 +43,7 @@ PluginCommand plugin_command(const Json& step) {
 // plugin-env still turns the Helm plugin's parameters into flags. It has no cluster here, so references come resolved.
 Result<void> add_helm_wrapper(const SourceJob& job, const PluginInput& input, ScratchFolder& files,
                               std::vector<std::string>& command, Variables& environment) {
-  command.insert(command.begin(), {fs::read_symlink("/proc/self/exe"), "plugin-env", "--helm", "--"});
+  command.insert(command.begin(), {fs::canonical(own_program()), "plugin-env", "--helm", "--"});
   Json parameters = value_at(job.source, {"plugin", "parameters"});
   for (const auto& [name, value] : input.helm_parameters) {
     for (Json& parameter : parameters) {
