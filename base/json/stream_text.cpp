@@ -1,7 +1,5 @@
 #include "base/json/stream_text.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 
@@ -10,18 +8,31 @@
 namespace projectgate {
 namespace {
 
-Result<std::string> utf16_to_utf8(std::string bytes, const std::string& file) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return fail_at({file}, "is UTF-16; save it as UTF-8");
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread > 0) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
-  text.resize(text.size() - room);
+void append_utf8(std::string& text, char32_t point) {
+  const int following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  static constexpr std::array<char32_t, 4> first_bits = {0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(first_bits.at(following) | point >> (6 * following));
+  for (int left = following - 1; left >= 0; --left) text += static_cast<char>(0x80 | (point >> (6 * left) & 0x3f));
+}
+
+// Not iconv, which loads its converters from files that the image and the tarball lack.
+Result<std::string> utf16_to_utf8(std::string_view bytes, const std::string& file) {
+  const std::size_t high = bytes.starts_with("\xff\xfe") ? 1 : 0;
+  const auto unit = [&](std::size_t at) -> char32_t {
+    return static_cast<unsigned char>(bytes[at + high]) << 8 | static_cast<unsigned char>(bytes[at + 1 - high]);
+  };
+  std::string text;
+  std::size_t at = 2;
+  for (; at + 1 < bytes.size(); at += 2) {
+    char32_t point = unit(at);
+    if ((point & 0xfc00) == 0xd800 && at + 3 < bytes.size() && (unit(at + 2) & 0xfc00) == 0xdc00) {
+      at += 2;
+      point = 0x10000 + ((point & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    if (point >= 0xd800 && point < 0xe000) break;
+    append_utf8(text, point);
+  }
+  if (at != bytes.size()) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
   return text;
 }
 
@@ -41,7 +52,7 @@ std::string_view without_leading_spaces(std::string_view text) {
 }  // namespace
 
 Result<std::string> decoded_text(std::string_view bytes, const std::string& file) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return utf16_to_utf8(std::string(bytes), file);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return utf16_to_utf8(bytes, file);
   return std::string(bytes.substr(bytes.starts_with("\ufeff") ? 3 : 0));
 }
 
