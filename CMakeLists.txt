@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(projectgate VERSION 0.1.0 LANGUAGES CXX)
+include(cmake/version.cmake)
+project(projectgate VERSION ${version} LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,7 +14,7 @@ include(cmake/targets.cmake)
 
 # In dependency order: a folder may link only those before it.
 set(PROJECTGATE_LIBRARIES base policy https kube certs live plans lua secrets lint suite audit suggest diff doctor webhook)
-foreach(folder ${PROJECTGATE_LIBRARIES} cli tests bench fuzz)
+foreach(folder ${PROJECTGATE_LIBRARIES} cli launcher tests bench fuzz)
   add_subdirectory(${folder})
 endforeach()
 

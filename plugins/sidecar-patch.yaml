@@ -5,7 +5,7 @@ spec:
       containers:
         - name: projectgate-helm
           # The Containerfile's `diff` target: projectgate, a shell and helm.
-          image: projectgate:0.1.0-diff
+          image: projectgate:0.2.0-diff
           command: [/var/run/argocd/argocd-cmp-server]
           env:
             - {name: HOME, value: /tmp}
