@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Checks that an installed projectgate checks and serves its own examples: check-installed.sh [PREFIX]
+# Checks that an installed projectgate checks and serves its own examples: check-installed.sh [PREFIX [COMMAND...]]
+# COMMAND is how to run it, if not as PREFIX/bin/projectgate.
 set -euo pipefail
 scripts=$(realpath "$(dirname "$0")")
 prefix=$(realpath "${1:-/usr}")
-projectgate=$prefix/bin/projectgate
+projectgate=("${@:2}")
+(($# > 1)) || projectgate=("$prefix/bin/projectgate")
 cd "$prefix/share/projectgate/examples"
 
 expect() {
   local wanted=$1 status=0
   shift
-  "$projectgate" "$@" >/dev/null || status=$?
+  "${projectgate[@]}" "$@" >/dev/null || status=$?
   if ((status != wanted)); then
     echo "projectgate $* exited $status, not $wanted" >&2
     exit 1
@@ -21,5 +23,4 @@ for denied in */denied.yaml; do
   expect 0 check -p "$example/policy.yaml" "$example/allowed.yaml"
   expect 1 check -p "$example/policy.yaml" "$denied"
 done
-"${PYTHON:-/usr/bin/python3}" "$scripts/run_examples.py" "$projectgate" . >/dev/null
-echo "$projectgate checks and serves its examples."
+"${PYTHON:-/usr/bin/python3}" "$scripts/run_examples.py" "${projectgate[@]}" . >/dev/null

@@ -18,7 +18,8 @@ mkdir -p "$dist"
 cpack --config "$build/CPackConfig.cmake" -B "$scratch" >/dev/null
 dpkg-deb --extract "$scratch"/*.deb "$scratch/root"
 "$scripts/check-installed.sh" "$scratch/root/usr"
-cp -v "$scratch"/*.deb "$dist"
+echo "The .deb checks and serves its examples."
+cp "$scratch"/*.deb "$dist"
 
 if ! command -v helm >/dev/null; then
   echo "helm is not on PATH, so the chart is not packaged." >&2
@@ -26,4 +27,4 @@ if ! command -v helm >/dev/null; then
 fi
 helm package "$scripts/../charts/projectgate" --destination "$scratch" >/dev/null
 helm lint --strict --quiet --namespace projectgate "$scratch"/*.tgz
-cp -v "$scratch"/*.tgz "$dist"
+cp "$scratch"/*.tgz "$dist"

@@ -1,4 +1,4 @@
-"""Starts the webhook on the examples and posts their manifests to it: run_examples.py BINARY EXAMPLES
+"""Starts the webhook on the examples and posts their manifests to it: run_examples.py COMMAND... EXAMPLES
 
 Exits 1 unless everything in an allowed.yaml is allowed, and everything in a denied.yaml is denied.
 """
@@ -71,10 +71,10 @@ def run_example(connection: http.client.HTTPSConnection, folder: Path) -> int:
     return unexpected
 
 
-def main(binary: str, examples: str) -> int:
+def main(projectgate: list[str], examples: str) -> int:
     folders = sorted(path.parent for path in Path(examples).glob("*/application.yaml"))
     policies = [f"--policy={folder / name}" for folder in folders for name in ("policy.yaml", "application.yaml")]
-    command = [binary, "serve", *policies, "--listen", "127.0.0.1:0", "--ops-listen", "127.0.0.1:0"]
+    command = [*projectgate, "serve", *policies, "--listen", "127.0.0.1:0", "--ops-listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as webhook:
         try:
             connection = connect(webhook.stderr)
@@ -89,4 +89,4 @@ def main(binary: str, examples: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main(sys.argv[1:-1], sys.argv[-1]))
