@@ -4,12 +4,11 @@ import re
 import signal
 import socket
 import ssl
-import threading
-from contextlib import contextmanager
 from uuid import uuid4
 
 import pytest
-from tenant import add_tenant, colour_policy, config_map, verdict, wait_for_verdict
+from steady import repeatedly, steady_writes
+from tenant import add_tenant, colour_policy, config_map, wait_for_verdict
 
 from harness.api import ref, succeeded
 from harness.binary import admission_review
@@ -25,42 +24,6 @@ HOST = "projectgate.projectgate.svc"
 def replicas(cluster, release):
     add_tenant(cluster)
     return [release.start(), release.start()]
-
-
-@contextmanager
-def repeatedly(check):
-    """Runs `check` over and over: before, during and after the block. Any failure of it fails the test."""
-    done, rounds, failures = threading.Event(), [], []
-
-    def repeat():
-        while not done.wait(0.05):
-            try:
-                check()
-            except (AssertionError, OSError) as error:
-                failures.append(error)
-            rounds.append(None)
-
-    def more_rounds():
-        wanted = len(rounds) + 3
-        eventually(lambda: len(rounds) >= wanted, "more rounds")
-
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        more_rounds()
-        yield
-        more_rounds()
-    finally:
-        done.set()
-        thread.join()
-    print(f"{check.__name__}: {len(rounds)} rounds, {len(failures)} failed")
-    assert failures == []
-
-
-def steady_writes(cluster):
-    def right_verdicts():
-        assert (verdict(cluster, "green"), verdict(cluster, "red")) == ("allowed", "denied")
-    return repeatedly(right_verdicts)
 
 
 def is_trusted(replica, bundle):
