@@ -90,6 +90,12 @@ def test_a_rule_has_its_memory_budget_without_proc(root, mebibytes, status):
     assert (result.returncode, "budget of 256 MiB" in result.stdout) == (status, status == 1), result
 
 
+def test_lua_runs_in_an_empty_root(root):
+    shutil.copy(ROOT / "lua/builtin/apps/Deployment/actions/testdata/running.yaml", root)
+    result = in_root(root, "action", "list", "--resource", "/running.yaml")
+    assert result.returncode == 0 and "restart" in result.stdout, result
+
+
 def test_a_child_gets_the_environment_unchanged(root, tmp_path):
     plugin = {"apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Never", "command": "sh",
               "args": ["-c", 'cat /proc/$$/environ /proc/$$/maps >"$0"', str(tmp_path / "seen")]}
