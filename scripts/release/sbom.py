@@ -6,6 +6,7 @@ headers, since a scanner of finished files cannot see what was compiled in.
 
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from urllib.parse import quote
 Component = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
+SOURCE = HERE.parents[1]
 LICENSES = dict(line.split(maxsplit=1) for line in (HERE / "licenses.txt").read_text().splitlines() if line[0] != "#")
 # The kernel's headers and clang's own put no code in the program.
 INTERFACES = {"linux", "llvm-toolchain"}
@@ -64,17 +66,20 @@ def debian_components(build: Path, headers: set[Path]) -> list[Component]:
     libraries = [os.path.realpath(path) for path in re.findall(r"/\S+", output_of("ldd", build / "projectgate"))]
     # dpkg knows some libraries under /lib, which is a link to /usr/lib.
     shared = owners_of(["*" + path.removeprefix("/usr") for path in libraries])
-    compiled = owners_of([str(path) for path in headers if path.is_relative_to("/usr") and not path.is_relative_to(HERE.parents[1])])
-    system = dict(line.split("=", 1) for line in Path("/etc/os-release").read_text().replace('"', "").splitlines() if "=" in line)
+    foreign = [path for path in headers if not path.is_relative_to(SOURCE)]
+    compiled = owners_of([str(path) for path in foreign if path.is_relative_to("/usr")])
+    system = platform.freedesktop_os_release()
+    distro = f"{system['ID']}-{system['VERSION_ID']}"
 
     components: dict[str, Component] = {}
     for packages, description in [(shared, "A shared library in the image and the tarball"),
                                   (compiled, "Compiled into the program from headers"),
                                   ({"ca-certificates"}, "The image's root certificates")]:
         for package in sorted(packages):
-            name, version = output_of("dpkg-query", "--show", "--showformat=${source:Package} ${source:Version}", package).split()
+            source = output_of("dpkg-query", "--show", "--showformat=${source:Package} ${source:Version}", package)
+            name, version = source.split()
             if name not in components and re.sub(r"-\d+$", "", name) not in INTERFACES:
-                purl = f"pkg:deb/{system['ID']}/{name}@{quote(version)}?arch=source&distro={system['ID']}-{system['VERSION_ID']}"
+                purl = f"pkg:deb/{system['ID']}/{name}@{quote(version)}?arch=source&distro={distro}"
                 components[name] = component(name, version, purl, description)
                 copy_license(package, build / "licenses" / name)
     return list(components.values())
@@ -83,16 +88,19 @@ def debian_components(build: Path, headers: set[Path]) -> list[Component]:
 def conda_components(headers: set[Path]) -> list[Component]:
     """scripts/install-libjq.sh has copied their licences."""
     prefix = next(path.parents[1] for path in headers if path.name == "jq.h")
-    records = [json.loads(path.read_bytes()) for name in ("jq", "oniguruma") for path in prefix.glob(f"conda-meta/{name}-[0-9]*.json")]
+    records = [json.loads(path.read_bytes()) for name in ("jq", "oniguruma")
+               for path in prefix.glob(f"conda-meta/{name}-[0-9]*.json")]
     if len(records) != 2:
         sys.exit("A release links conda-forge's libjq 1.8; configure the build with -DPROJECTGATE_JQ=conda-forge.")
-    return [component(each["name"], each["version"], "pkg:conda/{name}@{version}?build={build}&channel=conda-forge".format(**each),
-                      "Linked statically") for each in records]
+    purl = "pkg:conda/{name}@{version}?build={build}&channel=conda-forge"
+    return [component(each["name"], each["version"], purl.format(**each), "Linked statically") for each in records]
 
 
 def kubernetes_component() -> Component:
-    version = re.search(r"^version (.+)$", (HERE.parents[1] / "lint/schemas/builtin_schemas.txt").read_text(), re.MULTILINE)[1]
-    return component("kubernetes", version, f"pkg:generic/kubernetes-api-schemas@{version}", "The API's field names and types, and no code")
+    schemas = (SOURCE / "lint/schemas/builtin_schemas.txt").read_text()
+    version = re.search(r"^version (.+)$", schemas, re.MULTILINE)[1]
+    return component("kubernetes", version, f"pkg:generic/kubernetes-api-schemas@{version}",
+                     "The API's field names and types, and no code")
 
 
 def main(build: Path, version: str) -> None:
