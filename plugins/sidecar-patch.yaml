@@ -4,8 +4,8 @@ spec:
     spec:
       containers:
         - name: projectgate-helm
-          # The Containerfile's `diff` target: projectgate, a shell and helm.
-          image: projectgate:0.1.0-diff
+          # The Containerfile's image: projectgate, a shell and helm.
+          image: projectgate:0.2.0-diff
           command: [/var/run/argocd/argocd-cmp-server]
           env:
             - {name: HOME, value: /tmp}
