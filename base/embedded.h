@@ -27,6 +27,7 @@ Files lua_builtins();
 Files lua_sandbox();
 Files lua_stub();
 Files rule_sets();
+Files shared_pod();
 }  // namespace embedded
 
 }  // namespace projectgate

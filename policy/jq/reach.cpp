@@ -71,6 +71,7 @@ class ReachTracer {
     trace(rule, {{&reach.object}}, library_scope).read_whole();
     // The error "Invalid path expression" quotes a value that need not be selected whole.
     if (takes_paths_ && reads_errors_) throw GiveUp{};
+    reach.may_take_paths = takes_paths_;
     return reach;
   }
 

@@ -13,6 +13,7 @@ struct JqReach {
   FieldSelection object;
   FieldSelection old_object;
   std::map<RuleVariable, FieldSelection> context = {};  // only the context variables that it may read
+  bool may_take_paths = true;                           // as `path`, `del` and the assignments do
 };
 
 // Such that `rule`, from prepare_rule(), gives the same outputs on the selected fields as on the whole objects. What is

@@ -71,7 +71,8 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
   using enum Compilation::Outcome;
   std::vector<const JqText*> texts;
   for (const PendingRule& pending : rules) texts.push_back(&pending.text);
-  const auto bundle = std::make_shared<RuleBundle>(RuleBundle{.text = bundle_rules(texts)});
+  const auto bundle = std::make_shared<RuleBundle>(
+      RuleBundle{.text = bundle_rules(texts), .rules = static_cast<std::uint32_t>(rules.size())});
   Compilation result = install(bundle);
   for (int attempt = 1; attempt < compile_attempts && result.outcome == interrupted; ++attempt)
     result = install(bundle);
@@ -89,6 +90,7 @@ void RuleCompiler::compile_bundle(std::span<PendingRule> rules) {
       *rule = {.error = "it is nested too deeply to be sure how libjq groups it; move parts of it into `defs`"};
     } else {
       *rule = {.bundle = bundle, .number = number, .variables = text.variables, .reach = reach_of(text.text)};
+      rule->shares_pod = names_pod_helper(text) && !rule->reach.may_take_paths;
       // A rule may have a variable of its own by one of these names.
       for (const RuleVariable variable : context_variables) {
         if (!rule->reach.context.contains(variable)) rule->variables.reset(index_of(variable));

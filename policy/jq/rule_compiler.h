@@ -20,6 +20,7 @@ namespace projectgate {
 struct RuleBundle {
   std::uint32_t id = 0;
   std::string text;
+  std::uint32_t rules = 0;  // how many
 };
 
 struct CompiledRule {
@@ -28,6 +29,7 @@ struct CompiledRule {
   std::uint32_t number = 0;  // within the bundle
   RuleVariables variables = {};
   JqReach reach = {};
+  bool shares_pod = false;   // it can use what shared_pod.jq keeps
   bool interrupted = false;  // the error is the machine's, so the next compile tries again
 };
 

@@ -17,6 +17,8 @@ struct BatchNeeds {
   std::vector<const FieldSelection*> old_object;
   std::map<RuleVariable, std::vector<const FieldSelection*>> context;
   const CompiledRule* broken = nullptr;
+  std::size_t sharing_pod = 0;
+  const RuleBundle* bundle_with_pod = nullptr;
 
   bool reads(RuleVariable variable) const { return variables[index_of(variable)]; }
 };
@@ -33,6 +35,10 @@ BatchNeeds needs_of(const RuleBatch& batch) {
       }
       for (const auto& [variable, selection] : rule->reach.context) {
         if (rule->variables[index_of(variable)]) needs.context[variable].push_back(&selection);
+      }
+      if (rule->shares_pod) {
+        ++needs.sharing_pod;
+        needs.bundle_with_pod = rule->bundle.get();
       }
       if (!rule->bundle) {
         needs.broken = rule;
@@ -75,7 +81,10 @@ void pack_chains(const RuleBatch& batch, const BatchNeeds& needs, PackedWriter& 
     out.put<std::uint8_t>(chain.stop_early ? 1 : 0);
     out.put(chain.skip_if_holds);
     out.put_count(chain.rules.size());
-    for (const CompiledRule* rule : chain.rules) out.put(RuleAddress{rule->bundle->id, rule->number});
+    for (const CompiledRule* rule : chain.rules) {
+      out.put(RuleAddress{rule->bundle->id, rule->number});
+      out.put<std::uint8_t>(rule->shares_pod ? 1 : 0);
+    }
     previous = &chain;
   }
 }
@@ -93,6 +102,10 @@ PackedWriter run_message(const Request& request, const RuleBatch& batch, const B
     for (const std::string& group : request.actor.groups) out.put_text(group);
   }
   out.put_text(request.namespace_name);
+  // For fewer rules, keeping the values costs more than working them out again.
+  const bool shares_pod = needs.sharing_pod >= 3;
+  out.put<std::uint8_t>(shares_pod ? 1 : 0);
+  if (shares_pod) out.put(RuleAddress{needs.bundle_with_pod->id, needs.bundle_with_pod->rules});
   pack_chains(batch, needs, out);
   return out;
 }

@@ -201,16 +201,29 @@ std::string helper_source() {
   return source;
 }
 
+bool names_pod_helper(const JqText& code) {
+  return code.words.contains("podspec") || code.words.contains("containers") || code.words.contains("images");
+}
+
 std::string bundle_rules(std::span<const JqText* const> rules) {
   JqText program{".[1] | "};
   for (const JqText* rule : rules) {
     program.words.insert(rule->words.begin(), rule->words.end());
     program.variables |= rule->variables;
   }
-  write_dispatch(rules, 0, program.text);
+  const bool shares_pod = names_pod_helper(program);
+  const JqText pod{"__pod"};
+  std::vector<const JqText*> numbered(rules.begin(), rules.end());
+  if (shares_pod) numbered.push_back(&pod);
+  write_dispatch(numbered, 0, program.text);
   // The helpers need the corrections for 1.6. Those for later versions would only slow them down.
   const JqDefinitions& corrected = JqDefinitions::corrected_builtins();
   if (!is_libjq_1_6()) corrected.prepend_to(program);
+  if (shares_pod) {
+    static const JqText sharing = describe_text(lex_without_comments(embedded::shared_pod()[0].text).value().text);
+    program.text.insert(0, sharing.text);
+    program.words.insert(sharing.words.begin(), sharing.words.end());
+  }
   all_helpers().prepend_to(program);
   if (is_libjq_1_6()) corrected.prepend_to(program);
 
@@ -218,6 +231,7 @@ std::string bundle_rules(std::span<const JqText* const> rules) {
   for (std::size_t i = 0; i < rule_variable_names.size(); ++i) {
     if (program.variables[i]) bindings += fmt::format(".[{}] as ${} | ", i + 2, rule_variable_names[i]);
   }
+  if (shares_pod) bindings += fmt::format(".[{}] as $__pod | ", shared_pod_slot);
   return bindings + program.text;
 }
 

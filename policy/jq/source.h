@@ -48,6 +48,10 @@ Result<JqText> prepare_rule(std::string_view source, const JqDefinitions& defini
 // The definitions that every rule sees.
 std::string helper_source();
 
+// Whether it names a helper of shared_pod.jq.
+bool names_pod_helper(const JqText& code);
+
+// If one of the rules names such a helper, the program also runs `__pod`, by the number after the last rule's.
 std::string bundle_rules(std::span<const JqText* const> rules);
 
 }  // namespace projectgate

@@ -10,7 +10,7 @@
 
 namespace projectgate {
 
-// A program's input is an array of the rule's number, the object and then these.
+// A program's input is an array of the rule's number, the object, these, and last the $__pod of shared_pod.jq.
 enum class RuleVariable : std::uint8_t {
   old_object,
   operation,
@@ -30,6 +30,8 @@ constexpr std::array<std::string_view, 13> rule_variable_names = {
     "oldObject", "operation", "user",        "groups",     "namespace",       "project", "app",
     "params",    "cluster",   "application", "appProject", "namespaceObject", "lookups"};
 using RuleVariables = std::bitset<rule_variable_names.size()>;
+
+constexpr int shared_pod_slot = 2 + rule_variable_names.size();
 
 // Those that are worked out only for a rule that reads them.
 inline constexpr std::array context_variables = {RuleVariable::cluster, RuleVariable::application,

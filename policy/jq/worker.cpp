@@ -105,6 +105,7 @@ class RuleInput {
     for (auto left = in.take_count(); left > 0; --left) groups = jv_array_append(groups, unpack_text(in).release());
     set(RuleVariable::groups, JqValue(groups));
     set(RuleVariable::namespace_name, unpack_text(in));
+    if (in.take<std::uint8_t>() != 0) pod_address_ = in.take<RuleAddress>();
   }
 
   void read_chain_variables(PackedReader& in) {
@@ -117,12 +118,11 @@ class RuleInput {
     }
   }
 
-  RuleResult run(RuleAddress address, ReplyOptions options) {
-    const auto found = loaded_programs.find(address.program);
-    if (found == loaded_programs.end()) return rule_error("the rule is not loaded");
-    jq_state* program = found->second.get();
-    set(0, JqValue(jv_number(address.number)));
-    jq_start(program, slots_.copy(), 0);
+  RuleResult run(RuleAddress address, bool shares_pod, ReplyOptions options) {
+    if (shares_pod && pod_address_) work_out_pod(*std::exchange(pod_address_, std::nullopt));
+    set(shared_pod_slot, shares_pod ? JqValue(pod_.copy()) : JqValue());
+    jq_state* program = start(address);
+    if (program == nullptr) return rule_error("the rule is not loaded");
     RuleResult result = options.want_values != 0 ? take_values(program, options) : take_boolean(program, options);
     // A program that stopped half-way would hold on to this object until its next use.
     if (result.kind == RuleResult::Kind::error) jq_start(program, jv_null(), 0);
@@ -130,10 +130,28 @@ class RuleInput {
   }
 
  private:
+  // Null if the program is not loaded.
+  jq_state* start(RuleAddress address) {
+    const auto found = loaded_programs.find(address.program);
+    if (found == loaded_programs.end()) return nullptr;
+    set(0, JqValue(jv_number(address.number)));
+    jq_start(found->second.get(), slots_.copy(), 0);
+    return found->second.get();
+  }
+
+  void work_out_pod(RuleAddress address) {
+    jq_state* program = start(address);
+    if (program == nullptr) return;
+    if (JqValue output(jq_next(program)); output.kind() == JV_KIND_ARRAY) pod_ = std::move(output);
+    jq_start(program, jv_null(), 0);
+  }
+
   void set(int slot, JqValue value) { slots_ = JqValue(jv_array_set(slots_.release(), slot, value.release())); }
   void set(RuleVariable variable, JqValue value) { set(static_cast<int>(variable) + 2, std::move(value)); }
 
   JqValue slots_{jv_array()};
+  std::optional<RuleAddress> pod_address_;  // until the first rule that wants it
+  JqValue pod_;
 };
 
 void reply_with(const RuleResult& result) {
@@ -155,7 +173,9 @@ void run_chains(PackedReader& in) {
     bool holds = true;
     for (std::uint32_t rules = in.take_count(); rules > 0; --rules) {
       const auto address = in.take<RuleAddress>();
-      const RuleResult result = skipped || (stop_early && !holds) ? RuleResult{} : input.run(address, options);
+      const bool shares_pod = in.take<std::uint8_t>() != 0;
+      const RuleResult result =
+          skipped || (stop_early && !holds) ? RuleResult{} : input.run(address, shares_pod, options);
       holds = holds && result.kind == RuleResult::Kind::yes;
       reply_with(result);
     }

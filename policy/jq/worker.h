@@ -8,9 +8,10 @@
 //
 //   compile  count, ids of programs to forget; id; the program's text
 //            -> nothing, or the text of the compiler's first error
-//   run      ReplyOptions; object; old object; operation, user; count, groups; namespace; count of chains, each:
+//   run      ReplyOptions; object; old object; operation, user; count, groups; namespace; whether the RuleAddress of
+//              `__pod` follows; count of chains, each:
 //              whether new variables follow (project, app, params; count, each a RuleVariable and its value);
-//              stop_early; skip_if_holds; count, RuleAddresses
+//              stop_early; skip_if_holds; count, each a RuleAddress and whether the rule gets $__pod
 //            -> for each rule in turn, a RuleResult's kind and text
 namespace projectgate {
 

@@ -7,7 +7,8 @@
 
 namespace projectgate::jq_reach_property_test {
 
-// Runs each rule in libjq twice: on the fields that the analysis selects, and on the whole objects. Each side has an
+// Runs each rule in libjq twice: on the fields that the analysis selects, with the kept values of shared_pod.jq; and
+// on the whole objects, without them. Each side has an
 // engine of its own, because libjq numbers labels across runs, and a `catch` of jq 1.6 can see that number.
 class BothWays {
  public:
@@ -34,9 +35,10 @@ class BothWays {
 
  private:
   static RuleResult run(RuleEngine& engine, const CompiledRule& rule, const Request& request) {
-    const RuleChain chain{.rules = {&rule}, .project = "c"};
+    // Values are kept only for a batch of several rules.
+    const RuleChain chain{.rules = {&rule, &rule, &rule}, .project = "c"};
     return engine.run(request, {.chains = {chain}, .want_values = true, .budget = {.time = std::chrono::seconds(10)}})
-        .at(0);
+        .at(2);
   }
 
   RuleEngine selecting_{1};
@@ -78,6 +80,7 @@ TEST_CASE("generated rules give the same on the selected fields as on whole obje
 
     std::size_t compiled = 0;
     std::size_t narrow_with_values = 0;
+    std::size_t sharing_pod = 0;
     for (std::size_t i = 0; i < texts.size(); ++i) {
       if (!both.rules[i]->bundle) continue;
       bool gave_values = false;
@@ -91,9 +94,11 @@ TEST_CASE("generated rules give the same on the selected fields as on whole obje
         gave_values |= expected.kind == RuleResult::Kind::values && expected.text != "[]";
       }
       ++compiled;
+      if (gave_values && both.rules[i]->shares_pod) ++sharing_pod;
       if (gave_values && is_narrow(both.rules[i]->reach)) ++narrow_with_values;
     }
     CHECK(compiled > rules_per_seed * 95 / 100);
+    CHECK(sharing_pod > rules_per_seed / 20);
     CHECK(narrow_with_values > rules_per_seed / 4);
   }
 }
@@ -121,6 +126,34 @@ TEST_CASE("what a rule reads by a roundabout way is selected too") {
     CAPTURE(texts[i]);
     REQUIRE(both.rules[i]->error == "");
     CHECK(outcome(both.on_selection(i, request)) == outcome(both.on_whole_objects(i, request)));
+  }
+}
+
+TEST_CASE("the kept pod stands in for no other input, path or error") {
+  const std::vector<std::string> texts = {
+      "[images], [$oldObject | images]",
+      "[containers.name], (.spec.containers[0].name = \"c\" | [containers.name])",
+      "changed(images), changed(containers.name)",
+      "del(podspec.volumes) | podspec",
+      "null | podspec",
+      "first(images)",
+      "[containers | .name]",
+      "def podspec: 1; podspec, [images]",
+  };
+  const auto pod = [](std::string_view image, std::string_view volumes) {
+    return fmt::format(R"({{"apiVersion": "v1", "kind": "Pod", "spec": {{"containers": [{{"name": "a", "image": "{}"}}],
+                           "volumes": {}}}}})",
+                       image, volumes);
+  };
+  BothWays both(texts);
+  REQUIRE(both.rules[0]->shares_pod);
+  CHECK(both.on_selection(0, update(pod("new", "[]"), pod("old", "[]"))).text == R"([["new"],["old"]])");
+  for (const std::string& object : {pod("new", "[]"), pod("new", "5"), std::string(R"({"kind": "Widget"})")}) {
+    const Request request = update(object, pod("old", "[]"));
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      INFO("rule: ", texts[i], "\nobject: ", object);
+      CHECK(outcome(both.on_selection(i, request)) == outcome(both.on_whole_objects(i, request)));
+    }
   }
 }
 

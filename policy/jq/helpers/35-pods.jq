@@ -6,6 +6,8 @@ def _items: if . == null then empty else .[] end;
 
 def _containers: (.containers, .initContainers, .ephemeralContainers) | _items;
 
+def _images: (_containers | .image), (.volumes | _items | .image | if . == null then empty else .reference end);
+
 def containers: podspec | _containers;
 
-def images: podspec | (_containers | .image), (.volumes | _items | .image | if . == null then empty else .reference end);
+def images: podspec | _images;
