@@ -101,6 +101,7 @@ void DocumentBuilder::finish(Json value, int line, std::map<std::string, int, st
   if (value.is_null()) return;
   if (!options_.expand_lists || !(value.is_array() || is_list(value))) {
     documents_.push_back({std::make_shared<Json>(std::move(value)), {file_, line}, std::move(lines)});
+    if (options_.on_document) options_.on_document(documents_.back());
     return;
   }
   std::string item_kind = kind_in(value);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <atomic>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +17,7 @@ namespace projectgate {
 // yaml-cpp from inside a handler.
 class DocumentBuilder {
  public:
-  DocumentBuilder(std::string file, ReadOptions options) : file_(std::move(file)), options_(options) {}
+  DocumentBuilder(std::string file, ReadOptions options) : file_(std::move(file)), options_(std::move(options)) {}
 
   bool expects_key() const { return !open_.empty() && open_.back().value.is_object() && !open_.back().key; }
   bool is_written_for_us() const { return options_.field_lines; }
@@ -55,8 +57,12 @@ class DocumentBuilder {
   std::vector<Document> documents_;
 };
 
+// The bytes that aliases may still expand to. All the parts of a file share one. It is negative once they have run out.
+using AliasBudget = std::atomic<std::int64_t>;
+std::int64_t alias_budget_for(std::span<const YamlPart> parts);
+
 // Each throws Error.
-void read_yaml_stream(std::span<const YamlPart> parts, DocumentBuilder& builder);
+void read_yaml_stream(std::span<const YamlPart> parts, DocumentBuilder& builder, AliasBudget& expansion_left);
 void read_json_stream(std::string_view text, DocumentBuilder& builder);
 
 }  // namespace projectgate

@@ -37,8 +37,8 @@ Extent extent_of(const Json& value) {
 
 class YamlEvents : public YAML::EventHandler {
  public:
-  // `text` is what yaml-cpp reads of `part`. All the parts of a file share one `expansion_left`.
-  YamlEvents(DocumentBuilder& builder, const YamlPart& part, std::string_view text, std::size_t& expansion_left)
+  // `text` is what yaml-cpp reads of `part`.
+  YamlEvents(DocumentBuilder& builder, const YamlPart& part, std::string_view text, AliasBudget& expansion_left)
       : builder_(builder),
         part_(part),
         text_(text),
@@ -141,11 +141,10 @@ class YamlEvents : public YAML::EventHandler {
 
   Extent charge(const Json& copied, int line) {
     const Extent extent = extent_of(copied);
-    if (extent.bytes > expansion_left_) {
+    if ((expansion_left_ -= static_cast<std::int64_t>(extent.bytes)) < 0) {
       builder_.refuse(line, fmt::format("YAML aliases expand past the limit of {} MiB plus {} times the file's size",
                                         limits::alias_expansion / limits::mib, limits::alias_growth));
     }
-    expansion_left_ -= extent.bytes;
     return extent;
   }
 
@@ -164,7 +163,7 @@ class YamlEvents : public YAML::EventHandler {
   DocumentBuilder& builder_;
   const YamlPart& part_;
   std::string_view text_;
-  std::size_t& expansion_left_;
+  AliasBudget& expansion_left_;
   bool is_utf8_;
   bool is_dropped_ = false;
   int last_start_ = -1;
@@ -172,7 +171,7 @@ class YamlEvents : public YAML::EventHandler {
   std::vector<std::pair<YAML::anchor_t, int>> open_anchors_;
 };
 
-void read_yaml_part(const YamlPart& part, DocumentBuilder& builder, std::size_t& expansion_left) {
+void read_yaml_part(const YamlPart& part, DocumentBuilder& builder, AliasBudget& expansion_left) {
   std::istringstream stream(text_for_yaml_cpp(part, builder));
   try {
     YAML::Parser parser(stream);
@@ -194,9 +193,13 @@ void read_yaml_part(const YamlPart& part, DocumentBuilder& builder, std::size_t&
 
 }  // namespace
 
-void read_yaml_stream(std::span<const YamlPart> parts, DocumentBuilder& builder) {
-  std::size_t expansion_left = limits::alias_expansion;
-  for (const YamlPart& part : parts) expansion_left += limits::alias_growth * part.text.size();
+std::int64_t alias_budget_for(std::span<const YamlPart> parts) {
+  std::size_t bytes = limits::alias_expansion;
+  for (const YamlPart& part : parts) bytes += limits::alias_growth * part.text.size();
+  return static_cast<std::int64_t>(bytes);
+}
+
+void read_yaml_stream(std::span<const YamlPart> parts, DocumentBuilder& builder, AliasBudget& expansion_left) {
   for (const YamlPart& part : parts) read_yaml_part(part, builder, expansion_left);
 }
 

@@ -134,7 +134,7 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
   const std::vector<Document>& manifests = read.documents;
   if (manifests.empty()) return fail("no object in {}", join(flags.paths, ", "));
   const std::vector<Request> requests = TRY(make_requests(flags.request, manifests, snapshot, candidate));
-  std::vector<const Request*> denied;
+  std::vector<Request> denied;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (i > 0) print("\n");
     Attribution attribution = flags.attribute
@@ -143,7 +143,7 @@ Result<Exit> run_explain(const ExplainFlags& flags) {
     for (Candidate& each : attribution.candidates) each.overlay = candidate.overlay;
     if (!explain_write({requests[i], attribution, snapshot.projects->engine()},
                        read.templates.describe_place(manifests[i].where), snapshot)) {
-      denied.push_back(&requests[i]);
+      denied.push_back(requests[i]);
     }
   }
   note_untracked_old_objects(flags.request, denied, candidate, snapshot);

@@ -119,14 +119,16 @@ Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOption
   return snapshot;
 }
 
-Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded) {
-  Manifests manifests = TRY(read_manifests(paths, excluded));
+Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded,
+                                 const ReadOptions& options) {
+  Manifests manifests = TRY(read_manifests(paths, excluded, options));
   for (const Error& file : manifests.passed_over) print_note(describe(file));
   return manifests;
 }
 
-Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths) {
-  Manifests read = TRY(load_manifests(paths, flags.excluded));
+Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths,
+                                        const ReadOptions& options) {
+  Manifests read = TRY(load_manifests(paths, flags.excluded, options));
   std::vector<Document>& manifests = read.documents;
   if (!flags.as_applications || manifests.empty()) return read;
   std::set<std::string> kinds;
@@ -161,8 +163,8 @@ Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snaps
   return candidate;
 }
 
-void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request* const> denied,
-                                const Candidate& candidate, const Snapshot& snapshot) {
+void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request> denied, const Candidate& candidate,
+                                const Snapshot& snapshot) {
   const GovernedProject* governed = snapshot.projects->find(candidate.project);
   if (flags.old_path.empty() || governed == nullptr ||
       std::ranges::none_of(governed->policies, &Policy::allows_existing_violations)) {
@@ -170,16 +172,16 @@ void note_untracked_old_objects(const RequestFlags& flags, std::span<const Reque
   }
   Attribution as_managed = attributed_to(candidate);
   as_managed.candidates.front().manages_old_object = true;
-  const auto would_be_excused = [&](const Request* request) {
-    return request->operation == Operation::update &&
-           tracked_by(request->old_object, request->key(), snapshot.settings).empty() &&
-           std::ranges::any_of(decide(*request, as_managed, snapshot).findings, &Finding::is_existing);
+  const auto would_be_excused = [&](const Request& request) {
+    return request.operation == Operation::update &&
+           tracked_by(request.old_object, request.key(), snapshot.settings).empty() &&
+           std::ranges::any_of(decide(request, as_managed, snapshot).findings, &Finding::is_existing);
   };
   if (const auto first = std::ranges::find_if(denied, would_be_excused); first != denied.end()) {
     print_note(
         fmt::format("{} has no tracking id in --old, so existingViolations does not apply to it or to others "
                     "like it; take --old from the cluster, with `kubectl get -o yaml`",
-                    describe(**first)));
+                    describe(*first)));
   }
 }
 
@@ -197,7 +199,7 @@ Attribution attribute_manifest(const RequestFlags& flags, const Request& request
 }
 
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
-                                           Snapshot& snapshot, Candidate& candidate) {
+                                           Snapshot& snapshot, Candidate& candidate, RequestBuilder* builder) {
   Target target = flags.target;
   std::vector<Document> inventory = TRY(read_inventory_files(target.inventory_paths));
   if (flags.as_applications) {
@@ -218,6 +220,7 @@ Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std:
   for (const std::string& gap : context_gaps(flags.target, candidate, snapshot)) print_note(gap);
   if (flags.as_applications) note_gaps_of_applications(target, made.requests, snapshot);
   candidate.overlay = std::move(made.overlay);
+  if (builder != nullptr) *builder = std::move(made.builder);
   return std::move(made.requests);
 }
 

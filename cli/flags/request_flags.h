@@ -43,25 +43,27 @@ Result<Snapshot> load_policies(const std::vector<std::string>& paths, GateOption
                                std::vector<Document>* documents = nullptr);
 
 // The manifests of files, folders and stdin. Notes the files that are passed over.
-Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
+Result<Manifests> load_manifests(std::span<const std::string> paths, std::span<const std::string> excluded,
+                                 const ReadOptions& options = {});
 
 // The manifests that the flags ask to judge. Notes what is passed over. With --as-application, fails if that is all.
-Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths);
+Result<Manifests> load_judged_manifests(const RequestFlags& flags, std::span<const std::string> paths,
+                                        const ReadOptions& options = {});
 
 // The project that the flags name; none with --as-application. Says if policies miss the projects they were meant for.
 Result<Candidate> choose_writer(const RequestFlags& flags, const Snapshot& snapshot);
 
 // For the writes that were denied. Notes those that `existingViolations` would pass, had --old a tracking id.
-void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request* const> denied,
-                                const Candidate& candidate, const Snapshot& snapshot);
+void note_untracked_old_objects(const RequestFlags& flags, std::span<const Request> denied, const Candidate& candidate,
+                                const Snapshot& snapshot);
 
 // Whose write it is if the flags name the project. Notes a manifest that Argo CD never applies.
 Attribution attribute_manifest(const RequestFlags& flags, const Request& request, const Location& where,
                                const Candidate& candidate);
 
 // One request per manifest, in order. Gives the snapshot its inventory, and the candidate the manifests as its overlay.
-// Notes what had to be assumed.
+// Notes what had to be assumed. `builder` gets what with_whole_object() needs.
 Result<std::vector<Request>> make_requests(const RequestFlags& flags, const std::vector<Document>& manifests,
-                                           Snapshot& snapshot, Candidate& candidate);
+                                           Snapshot& snapshot, Candidate& candidate, RequestBuilder* builder = nullptr);
 
 }  // namespace projectgate::cli

@@ -49,10 +49,10 @@ Result<void> refuse_unrendered(const ManifestFile& file) {
   return {};
 }
 
-Result<Manifests> parse_manifest_file(const ManifestFile& file, std::string_view bytes) {
-  if (file.in_folder.empty()) return Manifests{TRY(parse_documents(bytes, display_name(file.path)))};
+Result<Manifests> parse_manifest_file(const ManifestFile& file, std::string_view bytes, const ReadOptions& options) {
+  if (file.in_folder.empty()) return Manifests{TRY(parse_documents(bytes, display_name(file.path), options))};
 
-  Result<Manifests> read = parse_folder_file(bytes, file.path);
+  Result<Manifests> read = parse_folder_file(bytes, file.path, options);
   if (!std::filesystem::path(file.path).filename().string().starts_with('.')) return read;
   // Argo CD applies a hidden manifest like any other, but most hidden files are some tool's settings.
   const auto has_api_version = [](const Document& each) { return !api_version_in(each.value()).empty(); };
@@ -60,10 +60,10 @@ Result<Manifests> parse_manifest_file(const ManifestFile& file, std::string_view
   return read;
 }
 
-Result<Manifests> read_manifest_file(const ManifestFile& file) {
+Result<Manifests> read_manifest_file(const ManifestFile& file, const ReadOptions& options) {
   TRY(refuse_unrendered(file));
   const std::string bytes = TRY(read_file(file.path));
-  Manifests read = TRY(parse_manifest_file(file, bytes));
+  Manifests read = TRY(parse_manifest_file(file, bytes, options));
   read.templates.read(bytes, read.documents);
   return read;
 }
@@ -92,11 +92,11 @@ Result<std::vector<ManifestFile>> list_manifest_files(std::span<const std::strin
 
 }  // namespace
 
-Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& file) {
+Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& file, const ReadOptions& options) {
   const std::string text = TRY(decoded_text(bytes, file));
   if (has_text(text, skip_file_marker)) return passing_over({file}, fmt::format("it says {}", skip_file_marker));
 
-  Result<std::vector<Document>> documents = parse_documents(text, file);
+  Result<std::vector<Document>> documents = parse_documents(text, file, options);
   if (!documents) {
     if (file.ends_with(".json") || may_hold_manifest(text)) return tl::unexpected(documents.error());
     return passing_over(documents.error().where, documents.error().message);
@@ -117,10 +117,12 @@ Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& f
   return passing_over({file}, "it holds no Kubernetes object");
 }
 
-Result<Manifests> read_manifests(std::span<const std::string> paths, std::span<const std::string> excluded) {
+Result<Manifests> read_manifests(std::span<const std::string> paths, std::span<const std::string> excluded,
+                                 const ReadOptions& options) {
   const std::vector<ManifestFile> files = TRY(list_manifest_files(paths, excluded));
   std::vector<Result<Manifests>> read(files.size());
-  for_each_in_parallel(files.size(), 8, [&](std::size_t i) { read[i] = read_manifest_file(files[i]); });
+  for_each_in_parallel(files.size(), std::thread::hardware_concurrency(),
+                       [&](std::size_t i) { read[i] = read_manifest_file(files[i], options); });
   Manifests all;
   for (Result<Manifests>& each : read) {
     Manifests one = TRY(std::move(each));

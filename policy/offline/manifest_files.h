@@ -21,10 +21,11 @@ struct Manifests {
 
 // The manifests in one file of a folder. Argo CD passes over a file that it cannot read, such as a values file, unless
 // it looks like a manifest.
-Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& file);
+Result<Manifests> parse_folder_file(std::string_view bytes, const std::string& file, const ReadOptions& options = {});
 
 // The manifests of files, folders and `-`, stdin. A file that is named is never passed over. `excluded` holds globs
 // like Argo CD's `directory.exclude`, for a file's path within its folder or as messages show it.
-Result<Manifests> read_manifests(std::span<const std::string> paths, std::span<const std::string> excluded);
+Result<Manifests> read_manifests(std::span<const std::string> paths, std::span<const std::string> excluded,
+                                 const ReadOptions& options = {});
 
 }  // namespace projectgate

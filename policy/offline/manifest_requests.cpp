@@ -4,9 +4,11 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "policy/model/kinds.h"
 #include "policy/model/refuse_problems.h"
 #include "policy/offline/file_inventory.h"
 #include "policy/offline/listed_scopes.h"
+#include "policy/offline/outline.h"
 
 namespace projectgate {
 namespace {
@@ -15,13 +17,26 @@ std::string identity_of(const Request& request) {
   return request.group + ' ' + describe(request);
 }
 
+// An outline is built whole only if the verdict on another manifest may read it: by a lookup, or as a Scale's workload.
 Result<std::vector<Request>> build_each(const RequestBuilder& builder, Operation operation,
-                                        std::span<const Document> manifests) {
+                                        std::span<const Document> manifests, const ProjectIndex& projects) {
+  const bool has_scale = std::ranges::any_of(
+      manifests, [](const Document& each) { return is_of_kind(each.value(), "autoscaling", "Scale"); });
+  std::set<std::pair<std::string, std::string>> looked_up;
+  for (const SharedSource& source : projects.cluster_sources()) looked_up.emplace(source->of.group, source->of.kind);
+  RequestBuilder of_outlines = builder;
+  of_outlines.applies_defaults = false;
+  const auto build = [&](const Document& manifest) {
+    const Json& object = manifest.value();
+    const bool is_read =
+        has_scale || looked_up.contains({std::string(group_of(api_version_in(object))), kind_in(object)});
+    return manifest.whole && !is_read ? of_outlines.build(operation, object)
+                                      : build_whole(builder, operation, manifest);
+  };
   std::vector<Request> requests(manifests.size());
   std::vector<Result<void>> outcomes(manifests.size());
   for_each_in_parallel(manifests.size(), 8, [&](std::size_t i) {
-    outcomes[i] =
-        builder.build(operation, manifests[i].value()).map([&](Request&& built) { requests[i] = std::move(built); });
+    outcomes[i] = build(manifests[i]).map([&](Request&& built) { requests[i] = std::move(built); });
   });
   for (std::size_t i = 0; i < manifests.size(); ++i) TRY(located_at(manifests[i].where, outcomes[i]));
   return requests;
@@ -80,11 +95,12 @@ Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target
 
   std::map<std::string, JsonView> old_objects;
   if (writes.old_objects) {
-    const std::vector<Request> olds = TRY(build_each(builder, Operation::create, *writes.old_objects));
+    const std::vector<Request> olds =
+        TRY(build_each(builder, Operation::create, *writes.old_objects, *snapshot.projects));
     for (const Request& old : olds) old_objects[identity_of(old)] = old.object;
   }
 
-  made.requests = TRY(build_each(builder, writes.operation, writes.manifests));
+  made.requests = TRY(build_each(builder, writes.operation, writes.manifests, *snapshot.projects));
   std::set<std::string> said;
   for (std::size_t i = 0; i < made.requests.size(); ++i) {
     Request& request = made.requests[i];
@@ -107,6 +123,7 @@ Result<ManifestRequests> requests_for(const ManifestWrites& writes, const Target
   }
   if (!target.inventory_paths.empty()) note_inventory_gaps(writes, inventory, candidate.project, snapshot, made);
   made.overlay = use_inventory(std::move(inventory), made.requests, snapshot);
+  made.builder = std::move(builder);
   return made;
 }
 

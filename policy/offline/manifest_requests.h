@@ -17,9 +17,10 @@ struct ManifestWrites {
 };
 
 struct ManifestRequests {
-  std::vector<Request> requests;   // one per manifest, in order
+  std::vector<Request> requests;   // one per manifest, in order; that of an outline needs with_whole_object()
   std::vector<Error> assumptions;  // what had to be assumed, each once, with the first manifest that needed it
   std::shared_ptr<const Overlay> overlay;
+  RequestBuilder builder;
 };
 
 // The requests of Argo CD's controller for a set of manifests. Gives the snapshot its inventory.
