@@ -20,7 +20,7 @@ def main(chosen: list[str]) -> None:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"The parts are: {' '.join(PARTS)}")
     if not chosen or set(chosen) - {"lookups", "previews"}:
-        require_programs("opa", "conftest")
+        require_programs("opa", "conftest", "kyverno")
     sections = []
     with tempfile.TemporaryDirectory() as scratch:
         stage = Stage(Path(scratch), make_certificate(Path(scratch)))

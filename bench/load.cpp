@@ -19,9 +19,20 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// Stands in a body for a number that no other request has.
+constexpr std::string_view serial_mark = "SERIAL0000000000";
+
 struct Case {
   httplib::Request request;
   std::string expected;
+  std::vector<std::size_t> serials = {};  // where the body has the mark
+
+  httplib::Request numbered(std::int64_t serial) const {
+    httplib::Request copy = request;
+    const std::string digits = fmt::format("{:0{}}", serial, serial_mark.size());
+    for (const std::size_t at : serials) copy.body.replace(at, digits.size(), digits);
+    return copy;
+  }
 };
 
 std::vector<Case> read_cases(const JsonView& plan) {
@@ -31,6 +42,9 @@ std::vector<Case> read_cases(const JsonView& plan) {
     added.request.method = plan["method"].text();
     added.request.path = plan["path"].text();
     added.request.body = each["body"].text();
+    for (std::size_t at = 0; (at = added.request.body.find(serial_mark, at)) != std::string::npos; ++at) {
+      added.serials.push_back(at);
+    }
     for (const auto& [name, value] : plan["headers"].members()) added.request.headers.emplace(name, value.text());
   }
   return cases;
@@ -53,8 +67,9 @@ class Load {
     client.set_read_timeout(std::chrono::seconds(30));
     for (std::int64_t number = next_++; number < count_ && Clock::now() < end_; number = next_++) {
       const std::size_t index = static_cast<std::size_t>(number) % cases_.size();
+      const httplib::Request request = cases_[index].numbered(first_serial_ + number);
       const auto began = await_turn(number);
-      const auto result = client.send(cases_[index].request);
+      const auto result = client.send(request);
       const auto took = Clock::now() - began;
 
       const std::lock_guard lock(mutex_);
@@ -103,6 +118,9 @@ class Load {
   const std::int64_t rate_;
   const Clock::time_point start_ = Clock::now();
   const Clock::time_point end_;
+  // No run sends a request each microsecond, so the next one starts above this one's last.
+  const std::int64_t first_serial_ =
+      std::chrono::duration_cast<std::chrono::microseconds>(start_.time_since_epoch()).count();
   std::atomic<std::int64_t> next_ = 0;
   std::mutex mutex_;
   std::vector<Clock::duration> latencies_;

@@ -14,6 +14,8 @@ from harness.tenants import tracked
 
 Object = dict[str, Any]
 DEPLOYMENT: Object = yaml.safe_load((WORKLOAD / "deployment.yaml").read_text())
+# bench_load puts a new number in its place for each request, so no two timed reviews are the same.
+SERIAL = "SERIAL0000000000"
 
 
 @dataclass
@@ -78,7 +80,7 @@ def stored(manifest: Object, status: Object) -> Object:
 
 def review(obj: Object, old: Object | None = None) -> Object:
     groups = ["system:serviceaccounts", "system:serviceaccounts:argocd", "system:authenticated"]
-    return admission_review(obj, old, userInfo={"username": CONTROLLER, "groups": groups},
+    return admission_review(obj, old, uid=SERIAL, userInfo={"username": CONTROLLER, "groups": groups},
                             options={"apiVersion": "meta.k8s.io/v1", "fieldManager": "argocd-controller"})
 
 
@@ -88,13 +90,15 @@ def deployment_update(project: str = "team-0", broken_rule: str = "") -> Sample:
          "lastTransitionTime": "2026-01-05T09:00:30Z"}]}}
     old = deployment(project)
     pod(old)["containers"][0]["image"] = "registry.example.com/shop/web:1.41.3"
-    new, old = (stored(tracked(web, f"{project}-app-0"), status) for web in (deployment(project, broken_rule), old))
+    new = deployment(project, broken_rule)
+    pod(new)["containers"][1]["image"] += f"-{SERIAL}"
+    new, old = (stored(tracked(web, f"{project}-app-0"), status) for web in (new, old))
     new["metadata"]["generation"] += 1
     return Sample(review(new, old), broken_rule)
 
 
 def config_map_create(team: str = "team-0") -> Sample:
-    settings = ref("v1", "ConfigMap", "web", "team-0", data={"level": "info", "currency": "EUR"})
+    settings = ref("v1", "ConfigMap", "web", "team-0", data={"level": "info", "build": SERIAL})
     settings["metadata"]["labels"] = {"team": team}
     return Sample(review(stored(tracked(settings, "team-0-app-0"), {})), "" if team == "team-0" else "team-label")
 
@@ -108,6 +112,7 @@ def crd_create(size: int = 1 << 20, group: str = "team-0.example.com") -> Sample
     crd = ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"widgets.{group}", spec={
         "group": group, "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
         "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}]})
+    crd["metadata"]["labels"] = {"build": SERIAL}
     return Sample(review(crd), "not-preinstalled" if group == "argoproj.io" else "")
 
 

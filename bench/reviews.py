@@ -36,7 +36,7 @@ def measure_reviews(stage: Stage) -> list[Section]:
             *([f"Deployment update at {rate} a second: {figure}", *(f"{latency(one.name, figure):.2f} ms" for one in field)]
               for figure in ("p50", "p99"))]
     targets = [
-        Target("Deployment reviews per CPU second, to OPA's", gate.costs[label].rate / opa.costs[label].rate, at_least=6),
+        Target("Deployment reviews per CPU second, to OPA's", gate.costs[label].rate / opa.costs[label].rate, at_least=10),
         Target("p99 at the same rate, to OPA's", latency(gate.name, "p99") / latency(opa.name, "p99"), at_most=0.5)]
     bars = {each: {one.name: 1e6 / one.costs[each].rate for one in field} for each in samples}
     return [Section("Reviews", rows, targets, bars)]

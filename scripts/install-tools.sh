@@ -8,7 +8,7 @@ declare -A groups=(
   [chart]="helm:kubernetes-helm=4.2"
   [cluster]="kube-apiserver:kubernetes-server=1.34 kubectl:kubernetes-client=1.34 helm:kubernetes-helm=4.2
              argocd:argocd-cli=3.4 kustomize:kustomize=5.8"
-  [bench]="opa:opa=1.17 conftest:conftest=0.68"
+  [bench]="opa:opa=1.17 conftest:conftest=0.68 kyverno:kyverno-cli=1.17"
 )
 
 # install_into PREFIX PACKAGE...
