@@ -18,12 +18,14 @@ kube::ApiResult<void> append_documents(const kube::Client& client, const kube::R
 }
 
 kube::ApiResult<ApplicationIndex> list_applications(const kube::Client& client, const std::string& namespace_name) {
-  ApplicationIndex index;
+  std::vector<Application> applications;
   TRY(kube::list(client, {kube::resources::applications, namespace_name}, {.page_size = application_page_size},
                  [&](const JsonView& item) -> Result<void> {
-                   index.put(read_application(item));
+                   applications.push_back(read_application(item));
                    return {};
                  }));
+  ApplicationIndex index;
+  index.assign(std::move(applications));
   return index;
 }
 

@@ -7,10 +7,6 @@
 namespace projectgate {
 namespace {
 
-std::uint64_t application_hash(std::string_view namespace_name, std::string_view name) {
-  return hash_of({"", "", namespace_name, name});
-}
-
 // A destination is indexed as if it were one more listed object, of a kind that no real object has.
 ObjectHash destination_hash(std::string_view namespace_name) {
   return hash_of({"", "", namespace_name, ""});
@@ -20,7 +16,7 @@ std::vector<ObjectHash> indexed_objects(const Application* application) {
   if (application == nullptr) return {};
   std::vector<ObjectHash> objects = application->listed;
   const ObjectHash destination = destination_hash(application->destination_namespace);
-  objects.insert(std::ranges::lower_bound(objects, destination), destination);
+  if (!application->lists(destination)) objects.insert(std::ranges::lower_bound(objects, destination), destination);
   return objects;
 }
 
@@ -30,27 +26,55 @@ std::vector<ObjectHash> only_in_first(const std::vector<ObjectHash>& first, cons
   return difference;
 }
 
-void sort_by_name(std::vector<const Application*>& applications) {
-  std::ranges::sort(applications, [](const Application* left, const Application* right) {
-    return std::tie(left->namespace_name, left->name) < std::tie(right->namespace_name, right->name);
-  });
+bool comes_first_by_name(const Application* left, const Application* right) {
+  return std::tie(left->namespace_name, left->name) < std::tie(right->namespace_name, right->name);
 }
 
 }  // namespace
 
 bool ApplicationIndex::put(Application application) {
-  const auto before = held(application.namespace_name, application.name);
-  if (before && *before == application) return false;
-  replace(before, std::make_shared<const Application>(std::move(application)));
-  return true;
+  std::vector<Relation> added;
+  const bool changed = put(std::move(application), added);
+  relate(std::move(added));
+  return changed;
 }
 
 void ApplicationIndex::erase(std::string_view namespace_name, std::string_view name) {
-  if (const auto before = held(namespace_name, name)) replace(before, nullptr);
+  const std::tuple<std::string, std::string> key(namespace_name, name);
+  const Id* id = ids_.find(key);
+  if (id == nullptr) return;
+  std::vector<Relation> none;
+  replace(*id, nullptr, none);
+  ids_.erase(key);
+}
+
+void ApplicationIndex::assign(std::vector<Application> applications) {
+  std::vector<Application*> sorted;
+  sorted.reserve(applications.size());
+  std::size_t new_relations = 0;
+  for (Application& each : applications) {
+    sorted.push_back(&each);
+    if (find(each.namespace_name, each.name) == nullptr) new_relations += each.listed.size() + 1;
+  }
+  std::stable_sort(sorted.begin(), sorted.end(), comes_first_by_name);
+  for (const Application* known : all()) {
+    if (!std::binary_search(sorted.begin(), sorted.end(), known, comes_first_by_name)) {
+      erase(known->namespace_name, known->name);
+    }
+  }
+
+  std::vector<Relation> added;
+  added.reserve(new_relations);
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const bool is_superseded = i + 1 < sorted.size() && !comes_first_by_name(sorted[i], sorted[i + 1]);
+    if (!is_superseded) put(std::move(*sorted[i]), added);
+  }
+  relate(std::move(added));
 }
 
 const Application* ApplicationIndex::find(std::string_view namespace_name, std::string_view name) const {
-  return held(namespace_name, name).get();
+  const Id* id = ids_.find(std::tuple(namespace_name, name));
+  return id != nullptr ? by_id_.find(*id)->get() : nullptr;
 }
 
 const Application* ApplicationIndex::find_instance(std::string_view instance, std::string_view argocd_namespace) const {
@@ -76,42 +100,54 @@ std::vector<const Application*> ApplicationIndex::destined_for(std::string_view 
 
 std::vector<const Application*> ApplicationIndex::all() const {
   std::vector<const Application*> applications;
-  by_name_.for_each([&](const auto& application) { applications.push_back(application.get()); });
-  sort_by_name(applications);
+  applications.reserve(ids_.size());
+  for (const auto& [name, id] : ids_) applications.push_back(by_id_.find(id)->get());
   return applications;
-}
-
-std::shared_ptr<const Application> ApplicationIndex::held(std::string_view namespace_name,
-                                                          std::string_view name) const {
-  for (const auto& item : by_name_.find(application_hash(namespace_name, name))) {
-    if (item.value->name == name && item.value->namespace_name == namespace_name) return item.value;
-  }
-  return nullptr;
 }
 
 std::vector<const Application*> ApplicationIndex::related_to(ObjectHash object) const {
   std::vector<const Application*> found;
-  for (const auto& name : by_object_.find(object)) {
-    for (const auto& item : by_name_.find(name.value)) found.push_back(item.value.get());
+  for (auto at = relations_.lower_bound(Relation(object, 0)); at != relations_.end() && at->key.first == object; ++at) {
+    found.push_back(by_id_.find(at->key.second)->get());
   }
-  sort_by_name(found);
+  std::ranges::sort(found, comes_first_by_name);
   return found;
 }
 
-void ApplicationIndex::replace(const std::shared_ptr<const Application>& before,
-                               const std::shared_ptr<const Application>& after) {
-  const Application& either = after ? *after : *before;
-  const NameHash name = application_hash(either.namespace_name, either.name);
+bool ApplicationIndex::put(Application application, std::vector<Relation>& added) {
+  const Application* before = find(application.namespace_name, application.name);
+  if (before != nullptr && *before == application) return false;
+  const std::tuple key(application.namespace_name, application.name);
+  if (before == nullptr) ids_.put(key, ++last_id_);
+  replace(*ids_.find(key), std::make_shared<const Application>(std::move(application)), added);
+  return true;
+}
+
+void ApplicationIndex::replace(Id id, const std::shared_ptr<const Application>& after, std::vector<Relation>& added) {
+  const auto* held = by_id_.find(id);
+  const std::shared_ptr<const Application> before = held != nullptr ? *held : nullptr;
   const auto old_objects = indexed_objects(before.get());
   const auto new_objects = indexed_objects(after.get());
-  for (const ObjectHash object : only_in_first(old_objects, new_objects)) by_object_.erase(object, name);
-  for (const ObjectHash object : only_in_first(new_objects, old_objects)) by_object_.insert(object, name);
+  for (const ObjectHash object : only_in_first(old_objects, new_objects)) relations_.erase({object, id});
+  for (const ObjectHash object : only_in_first(new_objects, old_objects)) added.emplace_back(object, id);
 
-  if (before) by_name_.erase(name, before);
-  if (after) by_name_.insert(name, after);
+  if (after) {
+    by_id_.put(id, after);
+  } else {
+    by_id_.erase(id);
+  }
   if (before && before->sync) std::erase(before->sync->assumed ? hand_written_ : syncing_, before.get());
   if (before && before->sync && !after) last_abandoned_sync_ = std::chrono::system_clock::now();
-  if (after && after->sync) (after->sync->assumed ? hand_written_ : syncing_).push_back(after.get());
+  if (after && after->sync) {
+    std::vector<const Application*>& active = after->sync->assumed ? hand_written_ : syncing_;
+    active.insert(std::ranges::lower_bound(active, after.get(), comes_first_by_name), after.get());
+  }
+}
+
+// In order, since millions of puts at random places would each miss the processor's cache, and leave nodes half empty.
+void ApplicationIndex::relate(std::vector<Relation> added) {
+  std::ranges::sort(added);
+  for (const Relation& relation : added) relations_.put(relation, {});
 }
 
 }  // namespace projectgate

@@ -4,10 +4,12 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
+#include <variant>
 #include <vector>
 
+#include "base/shared_map.h"
 #include "policy/applications/application.h"
-#include "policy/applications/shared_multimap.h"
 
 namespace projectgate {
 
@@ -17,6 +19,8 @@ class ApplicationIndex {
   // Adds or replaces. False if nothing that we keep has changed.
   bool put(Application application);
   void erase(std::string_view namespace_name, std::string_view name);
+  // Leaves just these; of two with one name, the later. For many, it is much faster than put().
+  void assign(std::vector<Application> applications);
 
   const Application* find(std::string_view namespace_name, std::string_view name) const;
   // The one that a tracking id names. See instance_name().
@@ -25,7 +29,7 @@ class ApplicationIndex {
   std::vector<const Application*> listing(const ObjectKey& object) const;
   // Those with this destination namespace, in any cluster.
   std::vector<const Application*> destined_for(std::string_view namespace_name) const;
-  // Those with a running operation, and those that are only assumed to have one.
+  // Those with a running operation, and those that are only assumed to have one. By namespace, then name.
   std::span<const Application* const> syncing() const { return syncing_; }
   std::span<const Application* const> hand_written() const { return hand_written_; }
   // When one was last deleted during its sync. Argo CD still finishes the wave that it is applying.
@@ -34,15 +38,20 @@ class ApplicationIndex {
   std::vector<const Application*> all() const;
 
  private:
-  using NameHash = std::uint64_t;
+  using Id = std::uint64_t;  // an Application keeps it for as long as it is here
+  using Relation = std::pair<ObjectHash, Id>;
 
-  std::shared_ptr<const Application> held(std::string_view namespace_name, std::string_view name) const;
   std::vector<const Application*> related_to(ObjectHash object) const;
-  void replace(const std::shared_ptr<const Application>& before, const std::shared_ptr<const Application>& after);
+  // These two leave it to the caller to pass `added` to relate().
+  bool put(Application application, std::vector<Relation>& added);
+  void replace(Id id, const std::shared_ptr<const Application>& after, std::vector<Relation>& added);
+  void relate(std::vector<Relation> added);
 
-  SharedMultimap<std::shared_ptr<const Application>> by_name_;
-  // Holds names rather than pointers, so that a new status touches it only where the list has changed.
-  SharedMultimap<NameHash> by_object_;
+  SharedMap<std::tuple<std::string, std::string>, Id> ids_;  // by namespace and name
+  SharedMap<Id, std::shared_ptr<const Application>> by_id_;
+  // Holds ids rather than pointers, so that a new status touches it only where the list has changed.
+  SharedMap<Relation, std::monostate> relations_;
+  Id last_id_ = 0;
   std::vector<const Application*> syncing_;
   std::vector<const Application*> hand_written_;
   std::optional<Timestamp> last_abandoned_sync_;

@@ -72,17 +72,17 @@ ObjectKey config_map(const std::string& name) {
 }
 
 template <typename Keep>
-std::set<std::string> names_in(const Model& model, Keep keep) {
-  std::set<std::string> names;
+std::vector<std::string> names_in(const Model& model, Keep keep) {
+  std::vector<std::string> names;
   for (const auto& [name, application] : model) {
-    if (keep(application)) names.insert(name);
+    if (keep(application)) names.push_back(name);
   }
   return names;
 }
 
-std::set<std::string> names_of(std::span<const Application* const> applications) {
-  std::set<std::string> names;
-  for (const Application* application : applications) CHECK(names.insert(application->name).second);
+std::vector<std::string> names_of(std::span<const Application* const> applications) {
+  std::vector<std::string> names;
+  for (const Application* application : applications) names.push_back(application->name);
   return names;
 }
 
@@ -110,7 +110,15 @@ TEST_CASE("the index agrees with a plain map, and its earlier copies do not chan
     const std::set<ObjectHash> listed = {hash_of(config_map(pick())), hash_of(config_map(pick()))};
     application.listed.assign(listed.begin(), listed.end());
     if (random() % 2 == 0) application.sync = Sync{};
-    if (random() % 4 == 0) {
+    if (random() % 5 == 0) {
+      std::vector<Application> list;
+      model.erase(pick());
+      for (const auto& [name, known] : model) list.push_back(known);
+      std::shuffle(list.begin(), list.end(), random);
+      list.push_back(model[application.name] = application);
+      if (random() % 2 == 0) index = {};
+      index.assign(std::move(list));
+    } else if (random() % 4 == 0) {
       index.erase("argocd", application.name);
       model.erase(application.name);
     } else {
@@ -121,6 +129,15 @@ TEST_CASE("the index agrees with a plain map, and its earlier copies do not chan
     versions.emplace_back(std::move(index), std::move(model));
   }
   for (const auto& [index, model] : versions) check_agreement(index, model);
+}
+
+TEST_CASE("a sync is abandoned also if only a new list shows that its Application is gone") {
+  ApplicationIndex index;
+  index.assign({{.name = "idle"}, {.name = "busy", .sync = Sync{}}});
+  index.assign({{.name = "busy", .sync = Sync{}}});
+  CHECK_FALSE(index.last_abandoned_sync());
+  index.assign({});
+  CHECK(index.last_abandoned_sync());
 }
 
 }  // namespace projectgate::application_test
