@@ -6,13 +6,40 @@
 #include "base/process/worker_frame.h"
 
 namespace projectgate {
+namespace {
 
-std::optional<WorkerPool::Member> WorkerPool::take_idle() {
+bool has_programs(const WorkerPool::Member& member, const WorkerPool::Programs& needed) {
+  return std::ranges::all_of(needed, [&](std::uint32_t id) { return std::ranges::binary_search(member.programs, id); });
+}
+
+}  // namespace
+
+// The warmest that has `needed`. If none has, the coldest ends, to make room for a new one.
+std::optional<WorkerPool::Member> WorkerPool::take_idle(const Programs& needed) {
+  std::optional<Member> retired;  // ends after the lock is released
   const std::lock_guard lock(mutex_);
-  if (idle_.empty()) return std::nullopt;
-  Member member = std::move(idle_.back());
-  idle_.pop_back();
-  return member;
+  for (auto at = idle_.end(); at != idle_.begin();) {
+    if (!has_programs(*--at, needed)) continue;
+    Member member = std::move(*at);
+    idle_.erase(at);
+    return member;
+  }
+  if (!idle_.empty()) {
+    retired = std::move(idle_.front());
+    idle_.erase(idle_.begin());
+  }
+  return std::nullopt;
+}
+
+void WorkerPool::prepare(const Programs& needed) {
+  const auto lacks_it = [&] {
+    return !idle_.empty() &&
+           std::ranges::none_of(idle_, [&](const Member& each) { return has_programs(each, needed); });
+  };
+  if (const std::lock_guard lock(mutex_); !lacks_it()) return;
+  Result<Member> member = factory_(needed);  // the one that it replaces ends after the lock is released
+  const std::lock_guard lock(mutex_);
+  if (member && lacks_it()) std::swap(*member, idle_.front());
 }
 
 // A worker that was killed from outside says nothing about the request, so a new one gets another try.
@@ -33,9 +60,7 @@ Result<Reply> WorkerPool::call(std::string_view tenant, const Programs& needed, 
                                const Budget& budget) {
   const FairShares::Turn turn(shares_, tenant, limits::queue_time * instrumentation_slowdown);
   if (!turn) return fail("projectgate is overloaded: this project's share of the workers is busy; try again");
-  std::optional<Member> member = take_idle();
-  const auto is_loaded = [&](std::uint32_t id) { return std::ranges::binary_search(member->programs, id); };
-  if (member && !std::ranges::all_of(needed, is_loaded)) member.reset();
+  std::optional<Member> member = take_idle(needed);
   Result<Reply> reply = call_member(member, needed, request, budget);
   const std::lock_guard lock(mutex_);
   if (member) idle_.push_back(std::move(*member));

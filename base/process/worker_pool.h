@@ -30,10 +30,13 @@ class WorkerPool {
   // Calls a worker that has `needed`. Fails if the tenant's queue is full or too slow, or no worker can start.
   Result<Reply> call(std::string_view tenant, const Programs& needed, std::string_view request, const Budget& budget);
 
+  // If no idle worker has `needed`, replaces one now, so that the first call need not wait for that.
+  void prepare(const Programs& needed);
+
   std::uint64_t deaths() const { return deaths_; }
 
  private:
-  std::optional<Member> take_idle();
+  std::optional<Member> take_idle(const Programs& needed);
   Result<Reply> call_member(std::optional<Member>& member, const Programs& needed, std::string_view request,
                             const Budget& budget);
 

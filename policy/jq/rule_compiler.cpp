@@ -11,6 +11,7 @@ namespace {
 // libjq's compile time grows faster than a program's size, and far larger programs fail.
 constexpr std::size_t rules_per_bundle = 100;
 constexpr std::size_t bytes_per_bundle = 24 * limits::kib;
+constexpr std::size_t recent_rules = 64;
 constexpr int compile_attempts = 4;
 constexpr Budget compile_budget{limits::jq_compile_time, limits::jq_memory};
 constexpr std::string_view still_loading = "cannot start a worker: the rules are being loaded again; try again";
@@ -29,8 +30,7 @@ PackedWriter compile_message(const RuleBundle& bundle, std::span<const std::uint
 
 std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
   const std::lock_guard lock(compile_mutex_);
-  for (auto& [defs, rules] : cache_) std::erase_if(rules, [](const auto& cached) { return cached.second.expired(); });
-  std::erase_if(cache_, [](const auto& cached) { return cached.second.empty(); });
+  if (additions_ > kept_by_last_sweep_ / 4) sweep_cache();
 
   std::vector<Rule> rules;
   std::vector<PendingRule> pending;
@@ -44,6 +44,7 @@ std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
     const auto rule = std::make_shared<CompiledRule>();
     rules.push_back(rule);
     cached = rule;
+    ++additions_;
     if (!definitions.contains(source.defs)) definitions.emplace(source.defs, JqDefinitions::parse(source.defs));
     const Result<JqDefinitions>& defs = definitions.at(source.defs);
     Result<JqText> text = defs ? prepare_rule(source.jq, *defs) : fail("spec.defs: {}", defs.error().message);
@@ -63,7 +64,22 @@ std::vector<Rule> RuleCompiler::compile(std::span<const RuleSource> sources) {
     compile_bundle(rest.first(count));
     rest = rest.subspan(count);
   }
+  for (const PendingRule& each : pending) {
+    if (each.rule->bundle) recent_.push_back(each.rule);
+    if (recent_.size() > recent_rules) recent_.pop_front();
+  }
   return rules;
+}
+
+// Forgets the rules that nothing holds. It visits all, so it waits until enough have been added to share that cost.
+void RuleCompiler::sweep_cache() {
+  additions_ = 0;
+  kept_by_last_sweep_ = 0;
+  for (auto& [defs, rules] : cache_) {
+    std::erase_if(rules, [](const auto& cached) { return cached.second.expired(); });
+    kept_by_last_sweep_ += rules.size();
+  }
+  std::erase_if(cache_, [](const auto& cached) { return cached.second.empty(); });
 }
 
 // A bundle that libjq refuses is halved until the rules at fault stand alone.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -52,12 +53,17 @@ class RuleCompiler {
     std::string error = {};
   };
 
+  void sweep_cache();
   void compile_bundle(std::span<PendingRule> rules);
   Compilation install(const std::shared_ptr<RuleBundle>& bundle);
   Result<void> load_template(const WorkerPool::Programs& needed, std::chrono::system_clock::time_point deadline);
 
   std::mutex compile_mutex_;
   std::map<std::string, std::unordered_map<std::string, std::weak_ptr<const CompiledRule>>> cache_;  // by defs, by rule
+  std::size_t kept_by_last_sweep_ = 0;
+  std::size_t additions_ = 0;  // since then
+  // Admission compiles a policy and lets go of it, just before the watch delivers the same rules.
+  std::deque<Rule> recent_;
   std::uint32_t last_bundle_id_ = 0;
 
   std::timed_mutex template_mutex_;  // guards all below

@@ -162,7 +162,13 @@ RuleEngine::RuleEngine(std::size_t workers) : state_(std::make_unique<State>(wor
 RuleEngine::~RuleEngine() = default;
 
 std::vector<Rule> RuleEngine::compile(std::span<const RuleSource> sources) {
-  return state_->compiler.compile(sources);
+  std::vector<Rule> rules = state_->compiler.compile(sources);
+  std::uint32_t newest = 0;
+  for (const Rule& rule : rules) {
+    if (rule->bundle) newest = std::max(newest, rule->bundle->id);
+  }
+  if (newest != 0) state_->pool.prepare({newest});
+  return rules;
 }
 
 std::vector<RuleResult> RuleEngine::run(const Request& request, const RuleBatch& batch) {
