@@ -232,10 +232,10 @@ std::vector<Diagnostic> lint_snapshot(const Snapshot& snapshot, std::span<const 
   }
   for (const Error& each : snapshot.misplaced)
     problems.push_back({"misplaced", Severity::warning, each.message, each.where});
-  const auto covered = projects_by_policy(index);
   for (const Policy& policy : index.policies()) {
+    const std::vector<std::string> covered = index.covered_by(policy);
     Surroundings of_policy = surroundings;
-    if (!index.projects().empty()) of_policy.projects = covered.at(&policy);
+    if (!index.projects().empty()) of_policy.projects = covered;
     if (!policy.workloads.empty()) of_policy.document = document_at(policy.where, documents);
     append(problems, lint_policy(policy, of_policy));
     check_exclusions(policy, index, problems);

@@ -13,7 +13,8 @@ class IndexLog {
   void loaded(const Snapshot& snapshot);
 
  private:
-  std::set<std::string> logged_;
+  std::set<std::string> logged_problems_;
+  std::shared_ptr<const ProjectIndex> before_;
 };
 
 // A sentence for each account that `project` has Argo CD impersonate, and whose writes are not gated.

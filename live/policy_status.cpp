@@ -107,33 +107,26 @@ kube::ApiResult<void> write_status(const kube::Client& client, const PolicyState
   return {};
 }
 
-kube::ApiResult<void> write_statuses(const kube::Client& client, const ProjectIndex& index,
-                                     const std::vector<Document>& objects, const SourceProblems& problems,
-                                     Timestamp now) {
-  const auto covered = projects_by_policy(index);
-  std::map<std::string, const Json*> by_name;
-  for (const Document& object : objects) by_name[name_in(object.value())] = &object.value();
-
+// Returns when the date alone will next change one of them.
+kube::ApiResult<Timestamp> write_statuses(const kube::Client& client, const std::set<std::string>& names,
+                                          const ProjectIndex& index, const DocumentsByName& objects,
+                                          const SourceProblems& problems, Timestamp now) {
   kube::ApiResult<void> outcome;
-  for (const Policy& policy : index.policies()) {
-    const auto object = by_name.find(policy.name);
-    if (object == by_name.end()) continue;
-    const std::vector<std::string>& projects = covered.at(&policy);
-    const PolicyState state{policy, projects, missing_objects(policy, index, problems),
-                            notices_of(policy, projects, now)};
-    auto written = write_status(client, state, *object->second);
-    if (!written && written.error().status == 0) return written;  // the server is away
+  Timestamp next_change = Timestamp::max();
+  for (const std::string& name : names) {
+    const Policy* policy = index.find_policy(name);
+    const auto* object = objects.find(name);
+    if (policy == nullptr || object == nullptr) continue;
+    const std::vector<std::string> projects = index.covered_by(*policy);
+    const PolicyState state{*policy, projects, missing_objects(*policy, index, problems),
+                            notices_of(*policy, projects, now)};
+    auto written = write_status(client, state, (*object)->value());
+    if (!written && written.error().status == 0) TRY(written);  // the server is away
     if (outcome) outcome = std::move(written);
+    next_change = std::min(next_change, next_change_of_notices(*policy, now).value_or(next_change));
   }
-  return outcome;
-}
-
-// When the date alone will change a status.
-Timestamp next_change_of_statuses(const ProjectIndex& index, Timestamp now) {
-  Timestamp next = Timestamp::max();
-  for (const Policy& policy : index.policies())
-    next = std::min(next, next_change_of_notices(policy, now).value_or(next));
-  return next;
+  TRY(outcome);
+  return next_change;
 }
 
 }  // namespace
@@ -142,34 +135,49 @@ PolicyStatusWriter::PolicyStatusWriter(const kube::Client& client, std::function
     : is_leader_(std::move(is_leader)),
       thread_([this, client](const std::stop_token& stop) { run(client.until(stop), stop); }) {}
 
-void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies,
+void PolicyStatusWriter::report(std::shared_ptr<const ProjectIndex> index, DocumentsByName policies,
                                 SourceProblems source_problems) {
   const std::lock_guard lock(mutex_);
   latest_ = std::make_shared<const Report>(Report{std::move(index), std::move(policies), std::move(source_problems)});
   wakeup_.call();
 }
 
+// Those whose status may be out of date, given that all were right for the report `written`. It may be null.
+std::set<std::string> PolicyStatusWriter::policies_to_check(const Report& report, const Report* written) {
+  const bool is_known = written != nullptr && written->source_problems == report.source_problems;
+  std::set<std::string> names;
+  if (is_known) names = report.index->policies_changed_since(*written->index);
+  report.policies.for_each_change_since(is_known ? written->policies : DocumentsByName(),
+                                        [&](const std::string& name, auto, auto) { names.insert(name); });
+  return names;
+}
+
 void PolicyStatusWriter::run(const kube::Client& client, const std::stop_token& stop) {
   kube::FailureLog failures("write the status of ProjectPolicies");
   Backoff backoff;
-  std::shared_ptr<const Report> report;
+  std::shared_ptr<const Report> written;
   Timestamp due = Timestamp::max();
   while (wakeup_.wait(status_poll, stop)) {
     const Timestamp now = std::chrono::system_clock::now();
     std::unique_lock lock(mutex_);
-    if (latest_) {
-      report = std::exchange(latest_, nullptr);
-      due = Timestamp::min();
-    }
+    const std::shared_ptr<const Report> report = latest_;
     lock.unlock();
-    if (now < due || !is_leader_()) continue;
-    const auto written = write_statuses(client, *report->index, report->policies, report->source_problems, now);
-    if (written) {
+    const bool leads = is_leader_();
+    if (now >= due || !leads) {
+      written.reset();
+      due = Timestamp::max();
+    }
+    if (report == written || !leads) continue;
+    const auto next_change = write_statuses(client, policies_to_check(*report, written.get()), *report->index,
+                                            report->policies, report->source_problems, now);
+    if (next_change) {
       failures.succeeded();
       backoff.reset();
-      due = next_change_of_statuses(*report->index, now);
-    } else if (backoff.pause(stop)) {
-      failures.failed(written.error());
+      written = report;
+      due = std::min(due, *next_change);
+    } else {
+      written.reset();  // some may have been written
+      if (backoff.pause(stop)) failures.failed(next_change.error());
     }
   }
 }

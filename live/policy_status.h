@@ -3,13 +3,14 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <string>
 #include <thread>
-#include <vector>
 
-#include "base/json/document.h"
 #include "base/pause.h"
 #include "kube/client.h"
 #include "live/object_watches.h"
+#include "live/watched_documents.h"
 #include "policy/model/project_index.h"
 
 namespace projectgate::live {
@@ -20,16 +21,16 @@ class PolicyStatusWriter {
  public:
   PolicyStatusWriter(const kube::Client& client, std::function<bool()> is_leader);
 
-  // `policies` are the objects that `index` was made of.
-  void report(std::shared_ptr<const ProjectIndex> index, std::vector<Document> policies,
-              SourceProblems source_problems);
+  // `policies` are the objects that `index`, a revised one, was made of.
+  void report(std::shared_ptr<const ProjectIndex> index, DocumentsByName policies, SourceProblems source_problems);
 
  private:
   struct Report {
     std::shared_ptr<const ProjectIndex> index;
-    std::vector<Document> policies;
+    DocumentsByName policies;
     SourceProblems source_problems;
   };
+  static std::set<std::string> policies_to_check(const Report& report, const Report* written);
   void run(const kube::Client& client, const std::stop_token& stop);
 
   std::function<bool()> is_leader_;

@@ -28,10 +28,10 @@ class Assembly {
     publish();
   }
 
-  // `edit` says whether it changed anything.
-  void edit_applications(const std::function<bool(ApplicationIndex&)>& edit) {
+  void set_applications(const ApplicationIndex& applications) {
     const std::lock_guard lock(mutex_);
-    if (edit(applications_ ? *applications_ : applications_.emplace())) publish();
+    applications_ = applications;
+    publish();
   }
 
   std::shared_ptr<const Snapshot> snapshot() const {
@@ -71,33 +71,26 @@ Application read_watched(const JsonView& object, const ApplicationIndex& known) 
 
 kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void(FinishedSync)> on_finished_sync,
                                          std::function<void()> on_current) {
-  const auto incoming = std::make_shared<ApplicationIndex>();
+  const auto index = std::make_shared<ApplicationIndex>();
+  const auto incoming = std::make_shared<std::vector<Application>>();
   return {
-      .on_list_start = [incoming] { *incoming = {}; },
-      .on_list_item =
-          [incoming, &assembly](const JsonView& item) {
-            const auto known = assembly.snapshot();
-            incoming->put(known ? read_watched(item, known->applications) : read_application(item));
-          },
+      .on_list_start = [incoming] { incoming->clear(); },
+      .on_list_item = [index, incoming](const JsonView& item) { incoming->push_back(read_watched(item, *index)); },
       .on_list_end =
-          [incoming, &assembly] {
-            assembly.edit_applications([&](ApplicationIndex& index) {
-              index = std::exchange(*incoming, {});
-              return true;
-            });
+          [index, incoming, &assembly] {
+            index->assign(std::exchange(*incoming, {}));
+            assembly.set_applications(*index);
           },
       .on_put =
-          [&assembly, on_finished_sync = std::move(on_finished_sync)](const JsonView& object) {
+          [index, &assembly, on_finished_sync = std::move(on_finished_sync)](const JsonView& object) {
             const auto before = on_finished_sync ? assembly.snapshot() : nullptr;
-            assembly.edit_applications([&](ApplicationIndex& index) { return index.put(read_watched(object, index)); });
+            if (index->put(read_watched(object, *index))) assembly.set_applications(*index);
             if (auto sync = before ? finished_sync(object, *before) : std::nullopt) on_finished_sync(std::move(*sync));
           },
       .on_erase =
-          [&assembly](const JsonView& object) {
-            assembly.edit_applications([&](ApplicationIndex& index) {
-              index.erase(object["metadata"]["namespace"].text(), object["metadata"]["name"].text());
-              return true;
-            });
+          [index, &assembly](const JsonView& object) {
+            index->erase(object["metadata"]["namespace"].text(), object["metadata"]["name"].text());
+            assembly.set_applications(*index);
           },
       .on_current = std::move(on_current),
   };
@@ -106,8 +99,25 @@ kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void(
 // Goes by content: a new status changes the resourceVersion but no rule, and a changed CRD does the opposite.
 bool means_the_same(const Document& left, const Document& right) {
   const auto same = [&](JsonPath path) { return value_at(left.value(), path) == value_at(right.value(), path); };
-  return left.root == right.root || (left.where == right.where && same({"spec"}) && same({"data"}) &&
-                                     same({"metadata", "labels"}) && same({"metadata", "annotations"}));
+  return same({"spec"}) && same({"data"}) && same({"metadata", "labels"}) && same({"metadata", "annotations"});
+}
+
+// Adds the documents that are new or mean something else to `changed`, and returns the names of those that are gone.
+// With `everything`, all count as changed.
+std::vector<std::string> gather_changes(const DocumentsByName& before, const DocumentsByName& after, bool everything,
+                                        std::vector<Document>& changed) {
+  std::vector<std::string> removed;
+  after.for_each_change_since(before, [&](const std::string& name, const auto* was, const auto* is) {
+    if (is == nullptr) {
+      removed.push_back(name);
+    } else if (!everything && (was == nullptr || !means_the_same(**was, **is))) {
+      changed.push_back(**is);
+    }
+  });
+  if (everything) {
+    for (const auto& [name, document] : after) changed.push_back(*document);
+  }
+  return removed;
 }
 
 }  // namespace
@@ -121,7 +131,7 @@ struct WatchedCluster::State {
         assembly(options),
         object_watches(options.gated.value_or(client), client, [this] { changed.call(); }),
         projects(watch(client, kube::resources::app_projects, project_feed,
-                       {.always_relist = true, .absent_is_empty = true})),
+                       {.relist = kube::Relist::after_every_watch, .absent_is_empty = true})),
         policies(watch(client, kube::resources::project_policies, policy_feed, {.absent_is_empty = true})),
         settings(watch(client, kube::resources::config_maps, settings_feed, {.list = kube::only_named("argocd-cm")})) {
     if (options.with_applications) {
@@ -150,7 +160,9 @@ struct WatchedCluster::State {
 
   // Argo CD runs on with globalProjects that it cannot parse, so they must hold up neither readiness nor the other
   // settings. The last good ones stand in; at start-up there are none, which is how Argo CD reads them.
-  std::vector<Document> usable_settings(std::vector<Document> found) {
+  std::vector<Document> usable_settings(const DocumentsByName& stored) {
+    std::vector<Document> found;
+    for (const auto& [name, document] : stored) found.push_back(*document);
     const auto read = found.empty() ? Result<Settings>() : read_settings(found.front());
     if (read) {
       good_global_projects = found.empty() ? "" : text_at(found.front().value(), {"data", "globalProjects"});
@@ -167,15 +179,22 @@ struct WatchedCluster::State {
   bool must_compile_again() const { return index && index->was_interrupted(); }
 
   void compile(const std::stop_token& stop) {
-    auto documents = projects.all();
-    auto policy_documents = policies.all();
-    auto found_settings = settings.all();
-    if (!documents || !policy_documents || !found_settings) return;
-    append(*documents, *policy_documents);
-    append(*documents, usable_settings(std::move(*found_settings)));
+    const auto project_documents = projects.all();
+    const auto policy_documents = policies.all();
+    const auto found_settings = settings.all();
+    if (!project_documents || !policy_documents || !found_settings) return;
+    const std::vector<Document> settings_documents = usable_settings(*found_settings);
 
-    if (!index || must_compile_again() || !std::ranges::equal(*documents, compiled, means_the_same)) {
-      auto rules = make_snapshot(*documents, options.gate, engine);
+    const ProjectIndex empty(engine);
+    std::vector<Document> documents;
+    const Revision revision{
+        .base = index ? *index : empty,
+        .removed_projects = gather_changes(compiled_projects, *project_documents, must_compile_again(), documents),
+        .removed_policies = gather_changes(compiled_policies, *policy_documents, must_compile_again(), documents)};
+    if (!index || !documents.empty() || !revision.removed_projects.empty() || !revision.removed_policies.empty() ||
+        !std::ranges::equal(settings_documents, compiled_settings, means_the_same)) {
+      append(documents, settings_documents);
+      auto rules = make_snapshot(documents, options.gate, engine, &revision);
       if (!rules) return log_error("cannot load projects and policies", {{"error", describe(rules.error())}});
       if (options.with_objects) object_watches.supply(*rules, index ? later_objects_wait : first_objects_wait, stop);
       index = rules->projects;
@@ -183,8 +202,10 @@ struct WatchedCluster::State {
       object_watches.end_unneeded();
       index_log.loaded(*rules);
     }
-    compiled = std::move(*documents);
-    if (status) status->report(index, std::move(*policy_documents), object_watches.problems());
+    compiled_projects = *project_documents;
+    compiled_policies = *policy_documents;
+    compiled_settings = settings_documents;
+    if (status) status->report(index, *policy_documents, object_watches.problems());
   }
 
   const WatchedClusterOptions options;
@@ -196,7 +217,9 @@ struct WatchedCluster::State {
   // The compiler thread's own.
   std::string good_global_projects;
   kube::FailureLog settings_failures{"read argocd-cm"};
-  std::vector<Document> compiled;
+  DocumentsByName compiled_projects;
+  DocumentsByName compiled_policies;
+  std::vector<Document> compiled_settings;
   std::shared_ptr<const ProjectIndex> index;
   IndexLog index_log;
   ObjectWatches object_watches;

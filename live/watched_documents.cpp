@@ -1,5 +1,7 @@
 #include "live/watched_documents.h"
 
+#include <nlohmann/json.hpp>
+
 #include "live/cluster_snapshot.h"
 
 namespace projectgate::live {
@@ -12,37 +14,46 @@ WatchedDocuments::WatchedDocuments(const kube::Client& client, const kube::Ref& 
 
 kube::WatchHandlers WatchedDocuments::handlers(std::function<void()> on_current) {
   return {
-      .on_list_start = [this] { incoming_.clear(); },
-      .on_list_item = [this](const JsonView& item) { put_into(incoming_, item); },
-      .on_list_end = [this] { change([this](ByName& documents) { documents = std::exchange(incoming_, {}); }); },
-      .on_put = [this](const JsonView& object) { change([&](ByName& documents) { put_into(documents, object); }); },
+      .on_list_start = [this] { incoming_ = {}; },
+      .on_list_item = [this](const JsonView& item) { put(item, incoming_); },
+      .on_list_end =
+          [this] {
+            current_ = std::exchange(incoming_, {});
+            publish();
+          },
+      .on_put =
+          [this](const JsonView& object) {
+            put(object, current_);
+            publish();
+          },
       .on_erase =
           [this](const JsonView& object) {
-            change([&](ByName& documents) { documents.erase(std::string(object["metadata"]["name"].text())); });
+            current_.erase(std::string(object["metadata"]["name"].text()));
+            publish();
           },
       .on_current = std::move(on_current),
   };
 }
 
-void WatchedDocuments::put_into(ByName& documents, const JsonView& object) const {
-  documents.insert_or_assign(std::string(object["metadata"]["name"].text()), document_of(resource_, object));
+void WatchedDocuments::put(const JsonView& object, DocumentsByName& into) const {
+  const std::string name(object["metadata"]["name"].text());
+  Document document = document_of(resource_, object);
+  const auto* known = current_.find(name);
+  const bool is_same = known != nullptr && (*known)->value() == document.value();
+  into.put(name, is_same ? *known : std::make_shared<const Document>(std::move(document)));
 }
 
-void WatchedDocuments::change(const std::function<void(ByName&)>& edit) {
+void WatchedDocuments::publish() {
   {
     const std::lock_guard lock(mutex_);
-    edit(documents_ ? *documents_ : documents_.emplace());
+    published_ = current_;
   }
   on_change_();
 }
 
-std::optional<std::vector<Document>> WatchedDocuments::all() const {
+std::optional<DocumentsByName> WatchedDocuments::all() const {
   const std::lock_guard lock(mutex_);
-  if (!documents_) return std::nullopt;
-  std::vector<Document> documents;
-  documents.reserve(documents_->size());
-  for (const auto& [name, document] : *documents_) documents.push_back(document);
-  return documents;
+  return published_;
 }
 
 }  // namespace projectgate::live

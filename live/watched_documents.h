@@ -1,16 +1,19 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/json/document.h"
+#include "base/shared_map.h"
 #include "kube/watch.h"
 
 namespace projectgate::live {
+
+// A document keeps its address for as long as it stays the same.
+using DocumentsByName = SharedMap<std::string, std::shared_ptr<const Document>>;
 
 // The objects of a collection in one namespace, whole.
 class WatchedDocuments {
@@ -19,21 +22,20 @@ class WatchedDocuments {
   WatchedDocuments(const kube::Client& client, const kube::Ref& collection, kube::WatchOptions options,
                    std::function<void()> on_change, std::function<void()> on_current);
 
-  // In name order. Nothing until the first list is complete.
-  std::optional<std::vector<Document>> all() const;
+  // Nothing until the first list is complete.
+  std::optional<DocumentsByName> all() const;
 
  private:
-  using ByName = std::map<std::string, Document, std::less<>>;
-
   kube::WatchHandlers handlers(std::function<void()> on_current);
-  void put_into(ByName& documents, const JsonView& object) const;
-  void change(const std::function<void(ByName&)>& edit);
+  void put(const JsonView& object, DocumentsByName& into) const;
+  void publish();
 
   kube::Resource resource_;
   std::function<void()> on_change_;
-  ByName incoming_;
+  DocumentsByName incoming_;  // the watch thread's own, like `current_`
+  DocumentsByName current_;
   mutable std::mutex mutex_;
-  std::optional<ByName> documents_;
+  std::optional<DocumentsByName> published_;
   kube::Watch watch_;
 };
 

@@ -63,8 +63,10 @@ void ObjectWatch::run(const kube::Client& client, const std::stop_token& stop) {
     if (stop.stop_requested()) return;
     if (resource) {
       failures.succeeded();
-      const kube::Watch watch(client, {*resource}, {.list = {.page_size = 250}, .period = object_watch_period},
-                              handlers(*resource));
+      const kube::Watch watch(
+          client, {*resource},
+          {.list = {.page_size = 250}, .period = object_watch_period, .relist = kube::Relist::after_failure},
+          handlers(*resource));
       kind_is_gone_.wait(std::chrono::years(10), stop);
     } else {
       failures.failed(resource.error());

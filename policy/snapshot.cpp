@@ -24,7 +24,7 @@ std::set<std::string> argocd_namespaces(std::span<const Document> documents, con
 }  // namespace
 
 Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
-                               std::shared_ptr<RuleEngine> engine) {
+                               std::shared_ptr<RuleEngine> engine, const Revision* revision) {
   const std::set<std::string> homes = argocd_namespaces(documents, options.argocd_namespace);
   if (options.argocd_namespace.empty()) {
     const bool is_default = homes.empty() || homes.contains(default_argocd_namespace);
@@ -49,6 +49,7 @@ Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions 
 
   std::vector<Project> projects;
   std::vector<Policy> policies;
+  std::vector<Application> applications;
   for (const Document& document : documents) {
     const Json& object = document.value();
     TRY(refuse_near_miss(document));
@@ -60,11 +61,17 @@ Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions 
     if (is_application(object)) {
       Application application = read_application(TRY(JsonView::from(object)));
       if (application.namespace_name.empty()) application.namespace_name = home;
-      snapshot.applications.put(std::move(application));
+      applications.push_back(std::move(application));
     }
   }
-  snapshot.projects =
-      std::make_shared<ProjectIndex>(std::move(projects), std::move(policies), snapshot.settings, std::move(engine));
+  snapshot.applications.assign(std::move(applications));
+  snapshot.projects = std::make_shared<const ProjectIndex>(
+      revision == nullptr ? ProjectIndex(std::move(projects), std::move(policies), snapshot.settings, std::move(engine))
+                          : revision->base.revised({.projects = std::move(projects),
+                                                    .policies = std::move(policies),
+                                                    .removed_projects = revision->removed_projects,
+                                                    .removed_policies = revision->removed_policies},
+                                                   snapshot.settings));
   if (snapshot.projects->context_sources().applications) {
     snapshot.application_objects = TRY(applications_among(documents, snapshot));
   }

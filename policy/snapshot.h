@@ -34,11 +34,19 @@ struct Snapshot {
   std::vector<Error> misplaced = {};
 };
 
+// For a cluster, where one edit must not cost a load of everything.
+struct Revision {
+  const ProjectIndex& base;  // see ProjectIndex::revised()
+  std::vector<std::string> removed_projects = {};
+  std::vector<std::string> removed_policies = {};
+};
+
 // The one loader. Reads the AppProjects, ProjectPolicies, Applications and argocd-cm among `documents`, and passes over
 // the rest. An empty `options.argocd_namespace` means that of the AppProjects. A document that names no namespace
 // loads. An unusable project or policy is no error here: see ProjectIndex::problems().
+// With a `revision`, `documents` need not hold the AppProjects and ProjectPolicies that are the same as in its base.
 Result<Snapshot> make_snapshot(std::span<const Document> documents, GateOptions options,
-                               std::shared_ptr<RuleEngine> engine);
+                               std::shared_ptr<RuleEngine> engine, const Revision* revision = nullptr);
 
 // The Applications among `documents`, for Snapshot::application_objects.
 Result<std::shared_ptr<const Inventory>> applications_among(std::span<const Document> documents,

@@ -6,8 +6,9 @@
 #include "policy/model/glob.h"
 
 namespace projectgate::secrets {
+namespace {
 
-Grants grants_of(const std::string& project, const std::vector<Policy>& policies, const GateOptions& options) {
+Grants grants_among(const auto& policies, const std::string& project, const GateOptions& options) {
   Grants grants{project, {}, {options.argocd_namespace, options.own_namespace}};
   for (const Policy& policy : policies) {
     // A policy that was misread grants nothing. Its jq has no bearing on grants, and plugin-env never compiles it.
@@ -18,8 +19,14 @@ Grants grants_of(const std::string& project, const std::vector<Policy>& policies
   return grants;
 }
 
+}  // namespace
+
+Grants grants_of(const std::string& project, const std::vector<Policy>& policies, const GateOptions& options) {
+  return grants_among(policies, project, options);
+}
+
 Grants grants_of(const std::string& project, const Snapshot& snapshot) {
-  return grants_of(project, snapshot.projects->policies(), snapshot.options);
+  return grants_among(snapshot.projects->policies(), project, snapshot.options);
 }
 
 Result<void> authorise(const Reference& reference, const Grants& grants) {

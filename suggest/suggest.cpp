@@ -41,7 +41,7 @@ Result<void> check_verdicts(const Sample& sample, const Snapshot& snapshot, std:
 Result<void> check_lints(const Sample& sample, const Snapshot& snapshot, std::vector<Error>& warnings) {
   const lint::Surroundings surroundings{.argocd_namespace = sample.argocd_namespace};
   bool has_unknown_kind = false;
-  for (const lint::Diagnostic& problem : lint::lint_policy(snapshot.projects->policies().at(0), surroundings)) {
+  for (const lint::Diagnostic& problem : lint::lint_policy(*snapshot.projects->policies().begin(), surroundings)) {
     // A misspelt kind has no known scope, so it is in both whitelists.
     if (has_unknown_kind && problem.code == "wrong-scope") continue;
     if (problem.code == "unknown-kind") {

@@ -97,19 +97,9 @@ Objections project_objections(const Request& request, const Snapshot& snapshot) 
   if (strips_rules) objections.warnings.emplace_back("this update drops the project's inline rules");
   append(objections.warnings, live::impersonation_warnings(project, snapshot.options));
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
-  for (const Policy& policy : snapshot.projects->policies()) {
-    if (covers(policy, project)) surroundings.policies.push_back(&policy);
-  }
+  surroundings.policies = snapshot.projects->policies_covering(project);
   add_lint_warnings(lint::lint_project(project, surroundings), objections);
   return objections;
-}
-
-std::vector<std::string> projects_covered_by(const Policy& policy, const ProjectIndex& index) {
-  std::vector<std::string> names;
-  for (const auto& [name, governed] : index.projects()) {
-    if (covers(policy, governed.project)) names.push_back(name);
-  }
-  return names;
 }
 
 Objections policy_objections(const Request& request, const Snapshot& snapshot,
@@ -126,7 +116,7 @@ Objections policy_objections(const Request& request, const Snapshot& snapshot,
     objections.refusals = std::move(to_lookups.refusals);
     append(objections.warnings, to_lookups.warnings);
   }
-  const std::vector<std::string> covered = projects_covered_by(policy, *snapshot.projects);
+  const std::vector<std::string> covered = snapshot.projects->covered_by(policy);
   lint::Surroundings surroundings = surroundings_of(snapshot.options);
   surroundings.projects = covered;
   add_lint_warnings(lint::lint_policy(policy, surroundings), objections);

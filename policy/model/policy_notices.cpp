@@ -47,15 +47,6 @@ bool may_match_a_project(const Exception& exception, const ProjectChoice& choice
 
 }  // namespace
 
-std::map<const Policy*, std::vector<std::string>> projects_by_policy(const ProjectIndex& index) {
-  std::map<const Policy*, std::vector<std::string>> covered;
-  for (const Policy& policy : index.policies()) covered.try_emplace(&policy);
-  for (const auto& [name, governed] : index.projects()) {
-    for (const Policy* policy : governed.policies) covered[policy].push_back(name);
-  }
-  return covered;
-}
-
 std::vector<Notice> notices_of(const Policy& policy, CoveredProjects covered, Timestamp now) {
   std::vector<Notice> notices;
   if (auto notice = notice_of_no_projects(policy.projects, covered)) notices.push_back(std::move(*notice));

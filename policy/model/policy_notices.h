@@ -22,9 +22,6 @@ struct Notice {
 // The names of the projects that a policy covers. Nothing, if no AppProject is at hand.
 using CoveredProjects = std::optional<std::span<const std::string>>;
 
-// Has an item, perhaps empty, for each policy of `index`.
-std::map<const Policy*, std::vector<std::string>> projects_by_policy(const ProjectIndex& index);
-
 std::vector<Notice> notices_of(const Policy& policy, CoveredProjects covered, Timestamp now);
 
 // The first instant after `now` at which the notices differ.

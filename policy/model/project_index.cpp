@@ -3,78 +3,10 @@
 #include <algorithm>
 
 #include "base/ranges.h"
+#include "policy/model/compile_rules.h"
 
 namespace projectgate {
 namespace {
-
-// A rule to compile, where the result goes, and whose problem it is if it fails.
-struct RuleSlot {
-  Rule* rule;
-  const std::string* field;
-  std::string_view key;
-  const Location* where;
-  std::vector<Problem>* problems;
-  std::span<const Lookup> lookups = {};
-
-  void report(std::string_view cause) const {
-    problems->push_back({"invalid-rule", fmt::format("{}.{}: {}", *field, key, cause), *where});
-  }
-
-  void fill(Rule compiled) const {
-    if (const std::string& error = compile_error(compiled); !error.empty()) {
-      report("does not compile: " + error);
-    } else if (key == "key" && reads_any_variable(compiled)) {
-      report("a key is worked out once for each object, so it cannot read a variable; test that in the rule instead");
-    } else if (const std::string name = undeclared_lookup(compiled, lookups); !name.empty()) {
-      report(fmt::format("there is no lookup named {}; declare it in spec.lookups of this ProjectPolicy",
-                         json_quoted(name)));
-    }
-    *rule = std::move(compiled);
-  }
-};
-
-struct RulesToCompile {
-  std::vector<RuleSource> sources;
-  std::vector<RuleSlot> slots;
-
-  void add(const std::string& jq, const std::shared_ptr<const std::string>& defs, const RuleSlot& slot) {
-    sources.push_back({jq, defs ? std::string_view(*defs) : ""});
-    slots.push_back(slot);
-  }
-
-  void add(EntryLists& lists, std::span<Lookup> lookups, std::vector<Problem>& problems) {
-    for (const ListKind list : all_list_kinds) {
-      if (!lists[list]) continue;
-      for (Entry& entry : *lists[list]) {
-        for (Validation& each : entry.validations) {
-          add(each.jq, entry.defs, {&each.rule, &each.field, "jq", &each.where, &problems, lookups});
-          if (each.message_jq.empty()) continue;
-          add(each.message_jq, entry.defs,
-              {&each.message_rule, &each.field, "messageJq", &each.where, &problems, lookups});
-        }
-      }
-    }
-    for (Lookup& each : lookups) {
-      if (!each.key_jq.empty())
-        add(each.key_jq, each.defs, {&each.key, &each.field, "key", &each.key_where, &problems});
-    }
-  }
-
-  std::vector<Rule> compile(RuleEngine& engine) const {
-    std::vector<Rule> rules = engine.compile(sources);
-    for (std::size_t i = 0; i < rules.size(); ++i) slots[i].fill(rules[i]);
-    return rules;
-  }
-};
-
-void find_lookup_sources(Policy& policy) {
-  if (policy.lookups.empty()) return;
-  std::vector<Rule> rules;
-  policy.lists.for_each_validation([&](const Entry&, const Validation& validation) {
-    rules.insert(rules.end(), {validation.rule, validation.message_rule});
-  });
-  for (Lookup& lookup : policy.lookups) lookup.source = source_for(lookup, rules);
-}
 
 // Files can define a name twice, which a cluster cannot. Which was meant is not ours to guess.
 template <typename Owner>
@@ -107,68 +39,215 @@ void merge_global_project(const Project& global, Project& project) {
   append(project.problems, global.problems);
 }
 
+// Every name that the glob matches starts with this.
+std::string_view plain_prefix(std::string_view glob) {
+  return glob.substr(0, glob.find_first_of("*?[\\"));
+}
+
+std::set<std::string> names_of_policies(const GovernedProject& governed) {
+  std::set<std::string> names;
+  for (const Policy* policy : governed.policies) names.insert(policy->name);
+  return names;
+}
+
 }  // namespace
+
+void ProjectIndex::SourceCounts::add(const SharedSource& source, int change) {
+  if (!source) return;
+  const auto at = by_id.try_emplace(source->id, Counted{source}).first;
+  at->second.count += change;
+  if (at->second.count == 0) by_id.erase(at);
+}
+
+std::vector<Rule> ProjectIndex::SourceCounts::readers() const {
+  std::vector<Rule> rules;
+  for (const auto& [id, counted] : by_id) append(rules, counted.source->readers);
+  return rules;
+}
 
 ProjectIndex::ProjectIndex(std::vector<Project> projects, std::vector<Policy> policies, const Settings& settings,
                            std::shared_ptr<RuleEngine> engine)
-    : engine_(std::move(engine)), policies_(std::move(policies)) {
-  RulesToCompile rules;
-  for (Project& project : projects) rules.add(project.lists, {}, project.problems);
-  for (Policy& policy : policies_) rules.add(policy.lists, policy.lookups, policy.problems);
-  const std::vector<Rule> compiled = rules.compile(*engine_);
-  interrupted_ = std::ranges::any_of(compiled, compile_was_interrupted);
-  context_sources_ = sources_for(compiled);
-  for (Policy& policy : policies_) find_lookup_sources(policy);
-
-  report_duplicates(projects, "AppProject");
-  report_duplicates(policies_, "ProjectPolicy");
-  for (const Project& project : projects) append(problems_, project.problems);
-  for (const Policy& policy : policies_) append(problems_, policy.problems);
-
-  std::map<std::string, Project> globals;
-  for (const GlobalProject& global : settings.global_projects) {
-    const auto found = std::ranges::find(projects, global.name, &Project::name);
-    if (found != projects.end()) globals.emplace(global.name, *found);
-  }
-  for (Project& project : projects) {
-    for (const GlobalProject& global : settings.global_projects) {
-      if (global.name == project.name || !selects(global.selector, project.labels)) continue;
-      if (!globals.contains(global.name)) break;  // as Argo CD does
-      merge_global_project(globals.at(global.name), project);
-    }
-    const std::string name = project.name;
-    projects_.emplace(name, GovernedProject{std::move(project)});
-  }
-
-  std::map<std::string_view, SharedSource> sources;
-  if (const SharedSource& namespaces = context_sources_.namespaces) sources.emplace(namespaces->id, namespaces);
-  for (const Policy& policy : policies_) {
-    if (!link(policy) || !policy.problems.empty()) continue;
-    for (const Lookup& lookup : policy.lookups) {
-      if (lookup.source) sources.emplace(lookup.source->id, lookup.source);
-    }
-  }
-  for (const auto& [id, source] : sources) cluster_sources_.push_back(source);
+    : engine_(std::move(engine)) {
+  apply({.projects = std::move(projects), .policies = std::move(policies)}, settings, Order::as_given);
 }
 
-// Visits only the projects that share a glob's plain prefix, so a policy per project does not cost their square.
-bool ProjectIndex::link(const Policy& policy) {
-  bool covers_any = false;
-  for (const std::string& glob : policy.projects.included) {
-    const std::string prefix = glob.substr(0, glob.find_first_of("*?[\\"));
-    for (auto at = projects_.lower_bound(prefix); at != projects_.end() && at->first.starts_with(prefix); ++at) {
-      std::vector<const Policy*>& linked = at->second.policies;
-      if ((!linked.empty() && linked.back() == &policy) || !covers(policy, at->second.project)) continue;
-      linked.push_back(&policy);
-      covers_any = true;
-    }
+ProjectIndex ProjectIndex::revised(ProjectChanges changes, const Settings& settings) const {
+  ProjectIndex next = *this;
+  next.apply(std::move(changes), settings, Order::by_name);
+  return next;
+}
+
+void ProjectIndex::apply(ProjectChanges changes, const Settings& settings, Order order) {
+  compile_rules(changes.projects, changes.policies, *engine_);
+  report_duplicates(changes.projects, "AppProject");
+  report_duplicates(changes.policies, "ProjectPolicy");
+  for (const Project& project : changes.projects) changes.removed_projects.push_back(project.name);
+  for (const Policy& policy : changes.policies) changes.removed_policies.push_back(policy.name);
+
+  // The projects to link anew. Until then they point to replaced policies, which the index before this one holds.
+  std::set<std::string> stale(changes.removed_projects.begin(), changes.removed_projects.end());
+  const auto is_stale = [&](const GlobalProject& global) { return stale.contains(global.name); };
+  if (settings.global_projects != global_projects_ || std::ranges::any_of(global_projects_, is_stale)) {
+    global_projects_ = settings.global_projects;
+    for (const auto& [name, project] : written_) stale.insert(name);
   }
-  return covers_any;
+
+  for (const std::string& name : changes.removed_projects) remove_project(name);
+  for (const std::string& name : changes.removed_policies) remove_policy(name, stale);
+  std::size_t position = 0;
+  const auto place_of = [&](const std::string& name) { return Place(order == Order::as_given ? ++position : 0, name); };
+  for (Project& project : changes.projects) {
+    const Place place = place_of(project.name);
+    add_project(place, std::move(project));
+  }
+  for (Policy& policy : changes.policies) {
+    const Place place = place_of(policy.name);
+    add_policy(place, std::move(policy), stale);
+  }
+  for (const std::string& name : stale) link(name);
+  summarise();
+}
+
+void ProjectIndex::add_project(const Place& place, Project project) {
+  enter({Owner::project, place}, project.problems, rules_in(project.lists));
+  if (written_.find(place.second) != nullptr) return;  // of duplicates, the first counts
+  written_.put(place.second, std::make_shared<const Project>(std::move(project)));
+}
+
+void ProjectIndex::remove_project(const std::string& name) {
+  const auto* project = written_.find(name);
+  if (project == nullptr) return;
+  withdraw({Owner::project, {0, name}}, rules_in((*project)->lists));
+  written_.erase(name);
+}
+
+void ProjectIndex::add_policy(const Place& place, Policy policy, std::set<std::string>& stale) {
+  const auto held = std::make_shared<const Policy>(std::move(policy));
+  enter({Owner::policy, place}, held->problems, rules_in(held->lists, held->lookups));
+  for (const std::string& glob : held->projects.included) {
+    by_prefix_.put({std::string(plain_prefix(glob)), place}, held.get());
+  }
+  policies_.put(place, held);
+  for (std::string& name : covered_by(*held)) stale.insert(std::move(name));
+}
+
+void ProjectIndex::remove_policy(const std::string& name, std::set<std::string>& stale) {
+  const Policy* policy = find_policy(name);
+  if (policy == nullptr) return;
+  const Place place(0, name);
+  withdraw({Owner::policy, place}, rules_in(policy->lists, policy->lookups));
+  for (const std::string& glob : policy->projects.included) by_prefix_.erase({std::string(plain_prefix(glob)), place});
+  for (std::string& project : covered_by(*policy)) stale.insert(std::move(project));
+  policies_.erase(place);
+}
+
+void ProjectIndex::enter(const OwnerKey& owner, const std::vector<Problem>& problems, std::span<const Rule> rules) {
+  if (!problems.empty()) faults_.put(owner, {problems, std::ranges::any_of(rules, compile_was_interrupted)});
+  const ContextSources sources = sources_for(rules);
+  namespace_sources_.add(sources.namespaces, 1);
+  application_sources_.add(sources.applications, 1);
+}
+
+void ProjectIndex::withdraw(const OwnerKey& owner, std::span<const Rule> rules) {
+  faults_.erase(owner);
+  const ContextSources sources = sources_for(rules);
+  namespace_sources_.add(sources.namespaces, -1);
+  application_sources_.add(sources.applications, -1);
+}
+
+// Makes the GovernedProject of this name anew, or removes it.
+void ProjectIndex::link(const std::string& name) {
+  if (const GovernedProject* before = find(name)) count_lookups(*before, -1);
+  const auto* written = written_.find(name);
+  if (written == nullptr) return projects_.erase(name);
+
+  GovernedProject governed{**written, policies_covering(**written)};
+  for (const GlobalProject& global : global_projects_) {
+    if (global.name == name || !selects(global.selector, governed.project.labels)) continue;
+    const auto* found = written_.find(global.name);
+    if (found == nullptr) break;  // as Argo CD does
+    merge_global_project(**found, governed.project);
+  }
+  count_lookups(governed, 1);
+  projects_.put(name, std::make_shared<const NamedProject>(name, std::move(governed)));
+}
+
+void ProjectIndex::count_lookups(const GovernedProject& governed, int change) {
+  for (const Policy* policy : governed.policies) {
+    if (!policy->problems.empty()) continue;
+    for (const Lookup& lookup : policy->lookups) lookup_sources_.add(lookup.source, change);
+  }
+}
+
+void ProjectIndex::summarise() {
+  problems_.clear();
+  interrupted_ = false;
+  for (const auto& [owner, fault] : faults_) {
+    append(problems_, fault.problems);
+    interrupted_ = interrupted_ || fault.interrupted;
+  }
+  context_sources_ = {sources_for(namespace_sources_.readers()).namespaces,
+                      sources_for(application_sources_.readers()).applications};
+  SourceCounts sources = lookup_sources_;
+  sources.add(context_sources_.namespaces, 1);
+  cluster_sources_.clear();
+  for (const auto& [id, counted] : sources.by_id) cluster_sources_.push_back(counted.source);
 }
 
 const GovernedProject* ProjectIndex::find(std::string_view project) const {
-  const auto found = projects_.find(project);
-  return found != projects_.end() ? &found->second : nullptr;
+  const auto* found = projects_.find(project);
+  return found != nullptr ? &(*found)->second : nullptr;
+}
+
+const Policy* ProjectIndex::find_policy(const std::string& name) const {
+  const auto* found = policies_.find(Place(0, name));
+  return found != nullptr ? found->get() : nullptr;
+}
+
+// This and covered_by() go by the plain prefixes of globs, so a policy per project does not cost their square.
+std::vector<const Policy*> ProjectIndex::policies_covering(const Project& project) const {
+  std::map<Place, const Policy*> found;
+  for (std::size_t size = 0; size <= project.name.size(); ++size) {
+    const std::pair first(project.name.substr(0, size), Place());
+    for (auto at = by_prefix_.lower_bound(first); at != by_prefix_.end() && at->key.first == first.first; ++at) {
+      if (covers(*at->value, project)) found.emplace(at->key.second, at->value);
+    }
+  }
+  std::vector<const Policy*> policies;
+  policies.reserve(found.size());
+  for (const auto& [place, policy] : found) policies.push_back(policy);
+  return policies;
+}
+
+std::vector<std::string> ProjectIndex::covered_by(const Policy& policy) const {
+  std::set<std::string> names;
+  for (const std::string& glob : policy.projects.included) {
+    const std::string_view prefix = plain_prefix(glob);
+    for (auto at = written_.lower_bound(prefix); at != written_.end() && at->key.starts_with(prefix); ++at) {
+      if (covers(policy, *at->value)) names.insert(at->key);
+      if (prefix == glob) break;
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string> ProjectIndex::projects_changed_since(const ProjectIndex& before) const {
+  std::vector<std::string> names;
+  projects_.for_each_change_since(before.projects_,
+                                  [&](const std::string& name, auto, auto) { names.push_back(name); });
+  return names;
+}
+
+std::set<std::string> ProjectIndex::policies_changed_since(const ProjectIndex& before) const {
+  std::set<std::string> names;
+  policies_.for_each_change_since(before.policies_,
+                                  [&](const Place& place, auto, auto) { names.insert(place.second); });
+  projects_.for_each_change_since(before.projects_, [&](const std::string&, const auto* was, const auto* is) {
+    const auto old_names = was != nullptr ? names_of_policies((*was)->second) : std::set<std::string>();
+    const auto new_names = is != nullptr ? names_of_policies((*is)->second) : std::set<std::string>();
+    std::ranges::set_symmetric_difference(old_names, new_names, std::inserter(names, names.end()));
+  });
+  return names;
 }
 
 }  // namespace projectgate

@@ -1,9 +1,11 @@
 """HTTPS servers on loopback that a test answers for."""
 
+import itertools
 import json
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Iterable
 
 from harness.certificate import Certificate
 
@@ -18,6 +20,13 @@ class QuietHandler(BaseHTTPRequestHandler):
             self.send_header(*header)
         self.end_headers()
         self.wfile.write(body)
+
+    def stream(self, chunks: Iterable[bytes]) -> None:
+        self.send_response(200)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for chunk in itertools.chain(chunks, [b""]):
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
 
     def log_message(self, *_):
         pass

@@ -100,7 +100,7 @@ TEST_CASE("a stop ends a request that waits for a handshake or for an answer") {
   }
 }
 
-TEST_CASE("a watch resumes at its bookmark, and lists again after a 410, garbage or silence") {
+TEST_CASE("a watch resumes at its bookmark, and lists again after a 410 or garbage, but not after silence") {
   Stage stage;
   const Watch watch(stage.client(), {resources::secrets}, {.period = std::chrono::seconds(2)}, {});
   const auto expect_list_and_watch = [&] {
@@ -116,7 +116,33 @@ TEST_CASE("a watch resumes at its bookmark, and lists again after a 410, garbage
   stage.answer(200, "<html>\n");
   expect_list_and_watch();
   stage.say("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
-  expect_list_and_watch();
+  CHECK(has(stage.next(), "resourceVersion=7&"));
+}
+
+TEST_CASE("a watch that is dropped twice resumes only if the server has reached its version, and not a third time") {
+  Stage stage;
+  const Watch watch(stage.client(), {resources::secrets}, {}, {});
+  const auto expect = [&](std::string_view request, int status, const std::string& answer = "") {
+    CHECK(has(stage.next(), request));
+    stage.answer(status, answer);
+  };
+  const auto list_and_drop_twice = [&] {
+    expect("limit=500", 200, empty_list);
+    expect("resourceVersion=7&", 503);
+    expect("resourceVersion=7&", 503);
+  };
+  SUBCASE("the server is where it was") {
+    list_and_drop_twice();
+    expect("limit=1 ", 503);
+    expect("limit=1 ", 200, empty_list);
+    expect("resourceVersion=7&", 503);
+    CHECK(has(stage.next(), "limit=500"));
+  }
+  SUBCASE("its etcd was restored") {
+    list_and_drop_twice();
+    expect("limit=1 ", 200, R"({"kind":"SecretList","metadata":{"resourceVersion":"6"},"items":[]})");
+    CHECK(has(stage.next(), "limit=500"));
+  }
 }
 
 TEST_CASE("neither a late 404 nor a page that is no list empties what is known") {

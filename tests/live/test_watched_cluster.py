@@ -1,6 +1,7 @@
 """`serve` follows a real API server."""
 
 import json
+import re
 import resource
 import time
 
@@ -8,6 +9,7 @@ import pytest
 import yaml
 
 from harness.api import ref, succeeded
+from harness.api_proxy import ApiProxy
 from harness.argocd import app_project
 from harness.binary import ARGOCD_SERVER, admission_review, is_sanitized
 from harness.chart import CHART, POLICY_CRD, project_policy
@@ -200,6 +202,33 @@ def test_an_expired_watch_lists_again(api, webhook, tenant):
     api.apply(syncing_application("after-expiry", tenant.name))
     eventually(lambda: tenant.allowed(webhook, "after-expiry"))
     assert "too old resource version" not in webhook.logs()[log_size:]
+
+
+def test_a_dropped_watch_resumes_without_a_new_list(api, cluster, serve, tenant, tmp_path):
+    def loads():
+        """The lists of Applications and ProjectPolicies, without the pages of one item that only ask for a version."""
+        return [target for target in proxy.targets if re.search(r"/(applications|projectpolicies)\?limit=(?!1$)", target)]
+
+    doomed = api.apply(syncing_application("doomed", tenant.name))
+    with ApiProxy(cluster) as proxy:
+        replica = serve("--kubeconfig", proxy.write_kubeconfig(tmp_path), "--lease", "dropped")
+        eventually(lambda: tenant.allowed(replica, "doomed") and proxy.is_watching("applications", "projectpolicies"))
+        first_loads = loads()
+        assert first_loads
+
+        proxy.drop_watches()
+        api.apply(syncing_application("after-a-drop", tenant.name))
+        eventually(lambda: tenant.allowed(replica, "after-a-drop"))
+
+        with proxy.outage():
+            succeeded(api.delete(doomed))
+            api.apply(syncing_application("in-an-outage", tenant.name))
+            tenant.require('$app != "after-a-drop"')
+            eventually(lambda: any(target.endswith("/applications?limit=1") for target in proxy.targets))
+            assert tenant.allowed(replica, "after-a-drop")
+        eventually(lambda: tenant.allowed(replica, "in-an-outage") and not tenant.allowed(replica, "after-a-drop"))
+        assert not tenant.allowed(replica, "doomed")
+        assert loads() == first_loads
 
 
 def test_inline_rules_that_vanish_with_the_crd_patch_are_noticed(api, cluster, webhook, tenant):
