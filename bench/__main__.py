@@ -5,13 +5,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import apiserver, growth, lookups, offline, plans, previews, report, reviews, scale
+from bench import apiserver, applications, edits, growth, lookups, offline, plans, previews, report, reviews, scale
 from bench.contestants import Stage
 from harness import ROOT
 from harness.certificate import make_certificate
 from harness.programs import require_programs
 
 PARTS = {"reviews": reviews.measure_reviews, "scale": scale.measure_scale, "growth": growth.measure_growth,
+         "applications": applications.measure_applications, "edits": edits.measure_edits,
          "plans": plans.measure_plans, "check": offline.measure_check, "apiserver": apiserver.measure_apiserver,
          "lookups": lookups.measure_lookups, "previews": previews.measure_previews}
 
@@ -19,7 +20,7 @@ PARTS = {"reviews": reviews.measure_reviews, "scale": scale.measure_scale, "grow
 def main(chosen: list[str]) -> None:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"The parts are: {' '.join(PARTS)}")
-    if not chosen or set(chosen) - {"lookups", "previews"}:
+    if not chosen or set(chosen) - {"applications", "edits", "lookups", "previews"}:
         require_programs("opa", "conftest")
     sections = []
     with tempfile.TemporaryDirectory() as scratch:

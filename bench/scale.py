@@ -10,7 +10,7 @@ from bench.load import Outcome
 from bench.objects import Sample, deployment_update
 from bench.report import Section, Target
 
-RATE = 300
+RATE = 600
 
 
 def many_projects(stage: Stage) -> Section:
@@ -49,7 +49,7 @@ def many_rules(stage: Stage) -> Section:
     with contestants.projectgate(stage, fleet) as gate:
         gate.send(samples, 1)
         rounds = [(gate.send(samples, 3, rate=RATE), send_during_change(gate, fleet, samples, f"change-{number}"))
-                  for number in range(3)]
+                  for number in range(5)]
         memory = gate.memory_mib()
     latency = {figure: [median(getattr(outcome, figure) for outcome in side) for side in zip(*rounds)]
                for figure in ("p50", "p99", "slowest")}
@@ -58,7 +58,7 @@ def many_rules(stage: Stage) -> Section:
         *([f"At {RATE} reviews a second: {figure}", *(f"{ms:.2f} ms" for ms in pair)] for figure, pair in latency.items()),
         ["Memory", "", f"{memory:.0f} MiB"],
     ], [Target("Seconds to be ready with 2,000 distinct rules", gate.seconds_to_start, at_most=5),
-        Target("p99 while a policy changes, to the steady p99", latency["p99"][1] / latency["p99"][0], at_most=2)])
+        Target("p99 while a policy file changes, to the steady p99", latency["p99"][1] / latency["p99"][0], at_most=2)])
 
 
 def measure_scale(stage: Stage) -> list[Section]:

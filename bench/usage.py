@@ -36,5 +36,10 @@ def memory_mib(pid: int) -> float:
     return (own + max(kib(member, "status", "RssFile") for member in members)) / 1024
 
 
+def peak_mib(pid: int) -> float:
+    """The most that the process itself has had resident, without its descendants."""
+    return int(re.findall(r"^VmHWM:\s+(\d+)", _read(pid, "status"), re.MULTILINE)[0]) / 1024
+
+
 def descriptors(pid: int) -> int:
     return len(os.listdir(f"/proc/{pid}/fd"))
