@@ -73,7 +73,7 @@ void ApplicationIndex::assign(std::vector<Application> applications) {
 }
 
 const Application* ApplicationIndex::find(std::string_view namespace_name, std::string_view name) const {
-  const Id* id = ids_.find(std::tuple(namespace_name, name));
+  const Id* id = ids_.find(std::tuple<std::string, std::string>(namespace_name, name));
   return id != nullptr ? by_id_.find(*id)->get() : nullptr;
 }
 

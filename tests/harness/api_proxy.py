@@ -1,6 +1,7 @@
 """Stands between a client and a real API server, to see its requests and to cut its connections."""
 
 import http.client
+import itertools
 import json
 import socket
 from contextlib import closing, contextmanager, suppress
@@ -30,7 +31,7 @@ class ApiProxy(TlsServer):
                     return self.answer(answer.status, answer.read(), {"Connection": "close"})
                 proxy.watches[self.connection] = self.path
                 with suppress(OSError):
-                    self.stream(line for line in answer if not proxy.is_down)
+                    self.stream(itertools.takewhile(lambda _: not proxy.is_down, answer))
 
         do_GET = do_POST = do_PUT = do_PATCH = forward
 

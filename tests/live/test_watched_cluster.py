@@ -218,7 +218,7 @@ def test_a_dropped_watch_resumes_without_a_new_list(api, cluster, serve, tenant,
 
         proxy.drop_watches()
         api.apply(syncing_application("after-a-drop", tenant.name))
-        eventually(lambda: tenant.allowed(replica, "after-a-drop"))
+        eventually(lambda: tenant.allowed(replica, "after-a-drop") and proxy.is_watching("projectpolicies"))
 
         with proxy.outage():
             succeeded(api.delete(doomed))
