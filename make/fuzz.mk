@@ -14,6 +14,6 @@ fuzz-%: fuzzers
 
 fuzzers:
 	@scripts/install-packages.sh build clang
-	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Quick \
-	  -DCMAKE_UNITY_BUILD=ON -DPROJECTGATE_SANITIZE=fuzzer-no-link,address,undefined
+	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Fuzz \
+	  -DPROJECTGATE_SANITIZE=fuzzer-no-link,address,undefined
 	@cmake --build build/fuzz -j $(JOBS) --target fuzzers
