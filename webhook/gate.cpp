@@ -6,19 +6,14 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "lua/button/marks.h"
 #include "policy/decide.h"
 #include "policy/evaluation/harmless_update.h"
+#include "webhook/action_button.h"
 #include "webhook/review.h"
 #include "webhook/verdict_report.h"
 
 namespace projectgate::webhook {
 namespace {
-
-// Stored, a stub's marks would look to the button's user as if the action had run.
-constexpr const char* unanswered_press =
-    "the action changed nothing: its stub in argocd-cm needs projectgate's webhook actions.projectgate.dev in this "
-    "cluster; set the chart's actions.enabled";
 
 // Whether a candidate passed, and all who object are candidates only because they sync at the same time.
 bool is_denied_by_overlap(const Attribution& attribution, const Verdict& verdict) {
@@ -122,8 +117,8 @@ https::Response Gate::validate(std::string_view body) {
   const std::shared_ptr<const Snapshot>& snapshot = news.snapshot;
   if (!snapshot) return https::text_response(503, "projectgate has not loaded its policies yet");
   if (const auto probed = probes_.answer(review->request)) return {.body = format_answer(review->uid, *probed)};
-  if (!snapshot->options.warn_only && lua::is_press(review->request, snapshot->options)) {
-    return {.body = format_answer(review->uid, {.allowed = false, .message = unanswered_press})};
+  if (const auto refusal = refuse_unanswered_press(review->request, snapshot->options)) {
+    return {.body = format_answer(review->uid, *refusal)};
   }
 
   const Attribution attribution = attribute_when_caught_up(review->request, news);

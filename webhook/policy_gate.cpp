@@ -8,6 +8,7 @@
 #include "policy/applications/application_write.h"
 #include "policy/decide.h"
 #include "policy/model/glob.h"
+#include "webhook/action_button.h"
 #include "webhook/policy_review.h"
 #include "webhook/verdict_report.h"
 
@@ -93,6 +94,10 @@ https::Response PolicyGate::validate(std::string_view body) {
   const Request& request = review->request;
   const auto snapshot = snapshot_for(request);
   if (!snapshot) return https::text_response(503, "the policies are not loaded yet");
+  // The gate is not asked about argocd-server's writes of an Application that no other Application has synced.
+  if (const auto refusal = refuse_unanswered_press(request, snapshot->options)) {
+    return {.body = format_answer(review->uid, *refusal)};
+  }
 
   Answer answer = review_policy(request, *snapshot, cluster_);
   log_refusal(request, answer);

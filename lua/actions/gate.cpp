@@ -53,9 +53,8 @@ void refuse_tracking_changes(const ActionGate& gate, Write& write) {
   };
   check("annotations", tracking_id_annotation);
   check("annotations", installation_id_annotation);
-  if (gate.snapshot && gate.snapshot->settings.tracking == TrackingMethod::label) {
-    check("labels", gate.snapshot->settings.instance_label);
-  }
+  const Settings& settings = gate.snapshot ? gate.snapshot->settings : gate.settings;
+  if (settings.tracking == TrackingMethod::label) check("labels", settings.instance_label);
 }
 
 }  // namespace

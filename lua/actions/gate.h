@@ -17,6 +17,7 @@ struct ActionGate {
   std::optional<Snapshot> snapshot;  // without one, only the limits on every action apply
   Attribution attribution;           // of the source object
   RequestBuilder requests;
+  Settings settings = {};  // used only without a snapshot, which has its own
 };
 
 // An output, with its verdict.

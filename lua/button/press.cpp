@@ -13,13 +13,14 @@ namespace {
 
 constexpr std::string_view way_around = "run it with `projectgate action run --apply`";
 
-Result<Json> changed_by(std::span<const Output> outputs, const Json& source) {
+Result<Json> changed_by(std::span<const Output> outputs, const Json& source, const Settings& settings) {
   for (const Output& output : outputs) {
     if (output.kind == Output::Kind::patch) continue;
     return fail("it would create an object, and from Argo CD's button it can only change its own; {}", way_around);
   }
   // No rules here: the API server sends the result to the gate.
-  const std::vector<Write> writes = TRY(gate_outputs({.requests = {.applies_defaults = false}}, source, outputs));
+  const ActionGate gate{.requests = {.applies_defaults = false}, .settings = settings};
+  const std::vector<Write> writes = TRY(gate_outputs(gate, source, outputs));
   for (const Write& write : writes) {
     if (!write.allowed) return fail("{}", write.findings.front().message);
   }
@@ -45,13 +46,13 @@ Json patch_with(const Json& changes, const Request& request, const Json& source)
 }  // namespace
 
 Result<Json> patch_for_press(const Request& request, const Press& press, const Document& actions,
-                             const Libraries& libraries) {
+                             const Libraries& libraries, const Settings& settings) {
   const Json source = request.old_object.to_json();
   const Script script = TRY(find_real_script(TRY(read_overrides(actions)), kind_key(source), press.action));
   Runner runner;
   const Result<Json> changed =
       run_action(runner, script, source, press.params, {.libraries = libraries}).and_then([&](const auto& outputs) {
-        return located_at({script.origin}, changed_by(outputs, source));
+        return located_at({script.origin}, changed_by(outputs, source, settings));
       });
   if (!changed) return fail_at(changed.error().where, "{}", SecretMask(source).applied_to(changed.error().message));
   return patch_with(merge_patch_between(source, *changed), request, source);

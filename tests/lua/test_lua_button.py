@@ -3,14 +3,16 @@
 import base64
 import copy
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
 
 from harness.api import ref
-from harness.argocd import app_project
+from harness.argocd import app_project, application
 from harness.binary import ARGOCD_SERVER, CONTROLLER, admission_review, is_sanitized
+from harness.tenants import config_map_review, replace_file, tenant, tracked
 
 MARK = "action.projectgate.dev/"
 MANAGER = "system:serviceaccount:kube-system:argocd-manager"
@@ -34,6 +36,7 @@ SCRIPTS = {
     "status": "obj.status = {ready = true} return obj",
     "other": 'obj.metadata.name = "other" return obj',
     "steal": 'obj.metadata.annotations = {["argocd.argoproj.io/tracking-id"] = "other"} return obj',
+    "relabel": 'obj.metadata.labels = {["app.kubernetes.io/instance"] = "other"} return obj',
 }
 LEAKS = {"leak": "error(obj.data.password)", "name": "obj.metadata.name = obj.data.password return obj",
          "operation": "return {{operation = obj.data.password, resource = obj}}"}
@@ -52,6 +55,7 @@ def actions(data):
 
 ACTIONS = actions({KEY: definitions(SCRIPTS), "resource.customizations.actions.Secret": definitions(LEAKS),
                    "resource.customizations.actions.Service": "definitions: 5"})
+LABEL_TRACKING = ref("v1", "ConfigMap", "argocd-cm", "argocd", data={"application.resourceTrackingMethod": "label"})
 
 
 def marked(old, action, **params):
@@ -83,7 +87,7 @@ def patched(obj, response):
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     path = tmp_path_factory.mktemp("actions") / "all.yaml"
-    path.write_text(yaml.safe_dump_all([app_project("team-a"), ACTIONS]))
+    path.write_text(yaml.safe_dump_all([app_project("team-a"), ACTIONS, LABEL_TRACKING]))
     return path
 
 
@@ -155,7 +159,8 @@ def test_marks_that_no_stub_has_just_written_do_nothing(mutate, how):
 @pytest.mark.parametrize("action, cause", [
     ("fail", f"[{KEY}][fail]:2: no private-text"), ("spin", "time limit of 1 s"), ("hoard", "memory limit of 128 MiB"),
     ("round", "math"), ("create", "would create an object"), ("status", "would change status"),
-    ("other", "only its source object"), ("steal", "tracking id"), ("nonesuch", 'has no action "nonesuch" for ConfigMap')])
+    ("other", "only its source object"), ("steal", "tracking id"), ("relabel", "app.kubernetes.io/instance"),
+    ("nonesuch", 'has no action "nonesuch" for ConfigMap')])
 def test_a_failure_refuses_that_write_alone(webhook, mutate, action, cause):
     if action == "hoard" and is_sanitized():
         pytest.skip("a sanitizer leaves no memory cap")
@@ -190,12 +195,40 @@ def test_presses_at_the_same_time_each_get_their_own_result(mutate):
         assert list(pool.map(press, range(32))) == [f"N{number}" for number in range(32)]
 
 
+def test_the_queues_of_many_projects_leave_room_for_the_gate(serve, tmp_path):
+    names = ["team-a", "team-b", "team-c"]
+    policies = [ACTIONS, *(obj for name in names for obj in tenant(name))]
+    webhook = serve("-p", replace_file(tmp_path / "all.json", policies), "--lua-allow-openlib", "string")
+    is_full = threading.Event()
+
+    def keep_pressing(name):
+        old = tracked(OLD | {"metadata": OLD["metadata"] | {"namespace": name}}, name)
+        review = admission_review(tracked(marked(old, "spin"), name), old, ARGOCD_SERVER)
+        while not is_full.is_set():
+            if "too many actions are waiting" in webhook.review(review, "/mutate-action")["status"]["message"]:
+                is_full.set()
+
+    # Each project's presses fit into its own queue.
+    with ThreadPoolExecutor(135) as pool:
+        try:
+            for name in names * 45:
+                pool.submit(keep_pressing, name)
+            assert is_full.wait(60) and webhook.review(config_map_review("team-a"))["allowed"]
+        finally:
+            is_full.set()
+            webhook.kill()
+
+
 def test_without_the_flag_there_is_no_route_and_the_gate_refuses_the_marks(serve, files):
     webhook = serve("-p", files, "--unattributed", "allow")
     review = admission_review(marked(OLD, "shout", text="new"), OLD, ARGOCD_SERVER)
     assert webhook.post(review, "/mutate-action").status == 404
     assert "actions.enabled" in webhook.review(review)["status"]["message"]
     assert webhook.review(admission_review(marked(OLD, "shout", text="new"), OLD, CONTROLLER))["allowed"]
+    app = application("web", "team-a")
+    app["metadata"]["uid"] = "uid-1"
+    review = admission_review(marked(app, "shout"), app, ARGOCD_SERVER)
+    assert "actions.enabled" in webhook.review(review, "/validate-policy")["status"]["message"]
 
 
 def test_export_keeps_discovery_and_reads_the_older_block(export):
