@@ -1,5 +1,5 @@
 -- Makes conversions, `string` and `math` give gopher-lua's results, where those differ from LuaJIT's.
-local select, tonumber, tostring, type = select, tonumber, tostring, type
+local error, select, tonumber, tostring, type = error, select, tonumber, tostring, type
 local abs, floor, fmod, huge = math.abs, math.floor, math.fmod, math.huge
 local byte, find, format, gsub, match = string.byte, string.find, string.format, string.gsub, string.match
 
@@ -54,13 +54,19 @@ end
 
 -- gopher-lua hands the layout to Go's Sprintf, which reports a mistake in its result.
 function string.format(layout, ...)
+  if type(layout) ~= "string" then return format(layout) end
   local values, count, used = { ... }, select("#", ...), 0
   return (gsub(layout, "%%([-+ #%d.]*)(.?)", function(options, verb)
     if verb == "%" then return "%" end
     if verb == "" then return "%!(NOVERB)" end
     used = used + 1
     if used > count then return "%!" .. verb .. "(MISSING)" end
-    return format_one(options, verb, values[used])
+    local value = values[used]
+    -- LuaJIT gets one value at a time, so its own error would name the wrong argument.
+    if find(verb, "[cdiouxXeEfgG]") and not tonumber(value) then
+      error(format("bad argument #%d to 'format' (number expected, got %s)", used + 1, type(value)), 0)
+    end
+    return format_one(options, verb, value)
   end))
 end
 

@@ -22,7 +22,7 @@ for library, functions in next, {
   _G = { error = { 2 }, tonumber = { 2 }, unpack = { 2, 3 } },
   math = { ldexp = { 2 }, random = { 1, 2 }, randomseed = { 1 } },
   os = { date = { 2 } },
-  string = { byte = { 2, 3 }, char = { 1 }, find = { 3 }, gsub = { 4 }, match = { 3 }, rep = { 2 }, sub = { 2, 3 } },
+  string = { byte = { 2, 3 }, find = { 3 }, gsub = { 4 }, match = { 3 }, rep = { 2 }, sub = { 2, 3 } },
   table = { concat = { 3, 4 }, remove = { 2 } },
 } do
   for name, positions in next, functions do
@@ -78,6 +78,10 @@ watch(os, "date", function(...)
   local count, layout, time = select("#", ...), ...
   return (count > 0 and layout == nil or count > 1 and time == nil) and "Argo CD's os.date takes no nil; leave it out"
 end)
+watch(table, "remove", function(...)
+  local count, _, position = select("#", ...), ...
+  return count > 1 and position == nil and "Argo CD's table.remove takes no nil as its position; leave it out"
+end)
 watch(table, "sort", function(...)
   local count, _, order = select("#", ...), ...
   return count > 1 and order == nil and "Argo CD's table.sort takes no nil as its order; leave it out"
@@ -87,6 +91,11 @@ watch(table, "concat", function(list, separator, first)
   -- Each item and each separator takes one of the 5,120 slots of gopher-lua's stack.
   return type(list) == "table" and not first and #list > 2500
     and "Argo CD's table.concat overflows at about 2,500 items; join them with .. in a loop"
+end)
+watch(string, "char", function(...)
+  for _, code in next, { ... } do
+    if type(code) == "string" then return "Argo CD's string.char takes no string; convert it with tonumber" end
+  end
 end)
 watch(string, "gsub", function(_, _, replacement)
   return type(replacement) == "number" and "Argo CD takes no number as string.gsub's replacement; use tostring"

@@ -129,6 +129,8 @@ FAILS_THERE = {
     'table.insert({}, "1", 1)': "position of table.insert",
     'os.date("%Y", "5")': "argument 2 of os.date",
     'os.date("%Y", nil)': "takes no nil",
+    'string.char(65, "66")': "string.char takes no string",
+    "table.remove({1}, nil)": "nil as its position",
     "table.sort({}, nil)": "takes no nil",
     "table.concat({1, 2}, 3)": "separator",
     '(function() local t = {} for i = 1, 2600 do t[i] = "" end return table.concat(t) end)()': "overflows",

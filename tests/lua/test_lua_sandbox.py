@@ -131,6 +131,13 @@ def test_an_error_ends_with_its_line_and_cause(run, script, message):
     assert result.returncode == 2 and result.stderr.endswith(message), result.stderr
 
 
+@pytest.mark.parametrize("arguments, cause", [('"%s %d", "a", nil', "#3 to 'format' (number expected, got nil)"),
+                                              ("nil", "#1 to 'format' (string expected, got nil)")])
+def test_an_error_of_string_format_names_the_scripts_own_argument(run, arguments, cause):
+    result = run(f"local text = string.format({arguments})", *ALL_LIBRARIES)
+    assert result.stderr.endswith(f"action.lua:1: bad argument {cause}\n")
+
+
 def test_empty_tables_nulls_and_integers_keep_their_form_through_an_edit(run):
     spec = {"map": {}, "list": [], "gaps": [None, 1, None], "null": None, "big": 2 ** 63 - 1, "was_map": {"a": 1},
             "drained": [1], "count": 2}
