@@ -42,9 +42,10 @@ class Both:
         return self.projectgate(*arguments, "--config", self.config, "-o", "json", check=True)
 
     def theirs(self, *arguments, check=True):
-        # In place of a diff, the last of its two files: the patched object.
+        # In place of a diff, the last of its two files: the patched object. Go starts faster without its collector.
         return run("argocd", "admin", "settings", "resource-overrides", *arguments, "--argocd-cm-path", self.config,
-                   env={"KUBECTL_EXTERNAL_DIFF": """sh -c 'cat "$1"'"""}, check=check)
+                   env={"KUBECTL_EXTERNAL_DIFF": """sh -c 'cat "$1"'""", "GOGC": "off", "GOMAXPROCS": 1},
+                   check=check)
 
     def same_health(self, path):
         ours, theirs = json.loads(self.ours("health", path).stdout), self.theirs("health", path, check=False)
