@@ -42,9 +42,10 @@ class Both:
         return self.projectgate(*arguments, "--config", self.config, "-o", "json", check=True)
 
     def theirs(self, *arguments, check=True):
-        # In place of a diff, the last of its two files: the patched object.
+        # In place of a diff, the last of its two files: the patched object. Go starts faster without its collector.
         return run("argocd", "admin", "settings", "resource-overrides", *arguments, "--argocd-cm-path", self.config,
-                   env={"KUBECTL_EXTERNAL_DIFF": """sh -c 'cat "$1"'"""}, check=check)
+                   env={"KUBECTL_EXTERNAL_DIFF": """sh -c 'cat "$1"'""", "GOGC": "off", "GOMAXPROCS": 1},
+                   check=check)
 
     def same_health(self, path):
         ours, theirs = json.loads(self.ours("health", path).stdout), self.theirs("health", path, check=False)
@@ -129,6 +130,8 @@ FAILS_THERE = {
     'table.insert({}, "1", 1)': "position of table.insert",
     'os.date("%Y", "5")': "argument 2 of os.date",
     'os.date("%Y", nil)': "takes no nil",
+    'string.char(65, "66")': "string.char takes no string",
+    "table.remove({1}, nil)": "nil as its position",
     "table.sort({}, nil)": "takes no nil",
     "table.concat({1, 2}, 3)": "separator",
     '(function() local t = {} for i = 1, 2600 do t[i] = "" end return table.concat(t) end)()': "overflows",
