@@ -19,6 +19,8 @@ from markdown_it.token import Token
 
 # Not the tail of a longer path or of a URL, which is some other project's page.
 NAMED_PAGE = re.compile(r"(?<![\w./-])docs/[\w./-]+\.md\b(?:#[\w-]+)?")
+# An old release's files name that release's pages.
+OLD_RELEASES = "tests/upgrade/release-"
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ def main() -> int:
 
     problems: set[tuple[str, int, str]] = set()
     for path, text in texts.items():
+        if path.startswith(OLD_RELEASES):
+            continue
         for link in [*pages.get(path, Page()).links, *named_pages(text)]:
             if reason := why_broken(path, link, paths, pages):
                 problems.add((path, link.line, f"broken link {link.target}: {reason}"))

@@ -18,7 +18,7 @@ from harness.chart import NAME, NAMESPACE, Release
 from harness.cluster import WEBHOOKS
 from harness.waiting import eventually
 
-OLD_CHART = ROOT / "tests/upgrade/release-0.1/projectgate-0.1.0.tgz"
+OLD_CHART = ROOT / "tests/upgrade/release-0.1/chart"
 OLD_BINARY = os.environ.get("PROJECTGATE_0_1", binary.BINARY)
 VALUES = {"webhook": {"workers": 2, "timeoutSeconds": 30, "shutdownDelaySeconds": 2}}
 

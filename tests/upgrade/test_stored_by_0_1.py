@@ -1,6 +1,7 @@
 """What release 0.1 stored still opens.
 
-Its binary made the files in release-0.1/ on a real API server, and passes the suite there. Never edit them.
+Its binary made the files in release-0.1/ on a real API server, and passes the suite there. The folder beside them is its
+chart. Never edit any of them.
 The Secret's private keys are blanked.
 """
 
