@@ -4,7 +4,7 @@ spec:
     spec:
       containers:
         - name: projectgate-helm
-          # The Containerfile's image: projectgate, a shell and helm.
+          # The Containerfile's `diff` target: projectgate, a shell and helm.
           image: projectgate:0.2.0-diff
           command: [/var/run/argocd/argocd-cmp-server]
           env:

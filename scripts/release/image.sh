@@ -6,24 +6,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 root=$scratch/root layout=$scratch/layout
 
-cmake --install "$build" --prefix "$root/usr" --strip >/dev/null
-install -d -m 1777 "$root/tmp"
-install -D -m 644 /etc/os-release "$root/etc/os-release"
-echo "projectgate:x:65532:65532::/tmp:/sbin/nologin" >"$root/etc/passwd"
 # Mozilla's roots alone: the system's bundle may also hold this machine's own.
-install -d "$root/etc/ssl/certs" "$root/var/lib/dpkg/status.d"
-awk 1 /usr/share/ca-certificates/mozilla/*.crt >"$root/etc/ssl/certs/ca-certificates.crt"
-
-packages=(ca-certificates)
-for library in $(ldd "$build/projectgate" | grep -o '/[^ ]*'); do
-  install -D "$library" "$root$library"
-  file=$(realpath "$library")
-  packages+=("$(dpkg-query --search "*${file#/usr}" | cut -d: -f1 | head -n 1)")
-done
-# Vulnerability scanners read these.
-for package in "${packages[@]}"; do
-  dpkg-query --status "$package" >"$root/var/lib/dpkg/status.d/$package"
-done
+"$here/image-root.sh" "$build" "$root" /usr/share/ca-certificates/mozilla/*.crt
 
 image=$layout:$version created=$(date --utc --date "@$SOURCE_DATE_EPOCH" +%FT%TZ)
 "$here/pack.sh" --file "$scratch/layer.tar" --directory "$root" .
