@@ -19,6 +19,8 @@ cpack --config "$build/CPackConfig.cmake" -B "$scratch" >/dev/null
 dpkg-deb --extract "$scratch"/*.deb "$scratch/root"
 "$scripts/check-installed.sh" "$scratch/root/usr"
 echo "The .deb checks and serves its examples."
+# An earlier release's checksums would no longer hold.
+rm -f "$dist/SHA256SUMS"
 cp "$scratch"/*.deb "$dist"
 
 if ! command -v helm >/dev/null; then
