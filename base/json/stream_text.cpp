@@ -2,38 +2,25 @@
 
 #include <algorithm>
 #include <array>
+#include <codecvt>
+#include <locale>
 
 #include "base/ranges.h"
 
 namespace projectgate {
 namespace {
 
-void append_utf8(std::string& text, char32_t point) {
-  const int following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  static constexpr std::array<char32_t, 4> first_bits = {0, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(first_bits.at(following) | point >> (6 * following));
-  for (int left = following - 1; left >= 0; --left) text += static_cast<char>(0x80 | (point >> (6 * left) & 0x3f));
-}
-
-// Not iconv, which loads its converters from files that the image and the tarball lack.
+// Not iconv, which loads its converters from files that an empty root lacks.
 Result<std::string> utf16_to_utf8(std::string_view bytes, const std::string& file) {
-  const std::size_t high = bytes.starts_with("\xff\xfe") ? 1 : 0;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + high]) << 8 | static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  std::size_t at = 2;
-  for (; at + 1 < bytes.size(); at += 2) {
-    char32_t point = unit(at);
-    if ((point & 0xfc00) == 0xd800 && at + 3 < bytes.size() && (unit(at + 2) & 0xfc00) == 0xdc00) {
-      at += 2;
-      point = 0x10000 + ((point & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    if (point >= 0xd800 && point < 0xe000) break;
-    append_utf8(text, point);
-  }
-  if (at != bytes.size()) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
-  return text;
+  const std::codecvt_utf16<char32_t, 0x10ffff, std::consume_header> utf16;
+  std::u32string points(bytes.size() / 2, 0);
+  std::mbstate_t state{};
+  const char* const end = bytes.data() + bytes.size();
+  const char* read = nullptr;
+  char32_t* written = nullptr;
+  utf16.in(state, bytes.data(), end, read, points.data(), points.data() + points.size(), written);
+  if (read != end) return fail_at({file}, "not valid UTF-16; save the file as UTF-8");
+  return std::wstring_convert<std::codecvt_utf8<char32_t>, char32_t>().to_bytes(points.data(), written);
 }
 
 // Go's white space, which has more in it than C's.

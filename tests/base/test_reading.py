@@ -121,6 +121,7 @@ def test_yaml_is_typed_as_kubectl_types_it(check):
     (HEAD + "data: 'hunter2", "4: not valid YAML: a quote above this line is never closed"),
     ((HEAD + 'data: "hunter2\nkind: Pod\n').encode("utf-16"), "5: not valid YAML: a quote above this line is never closed"),
     (HEAD.encode("utf-16")[:-1], " not valid UTF-16"),
+    ((HEAD + "data: \ud83d\n").encode("utf-16", "surrogatepass"), " not valid UTF-16"),
     (HEAD.encode("utf-16-le"), "1: not valid YAML: a control character"),
     ((HEAD + "data: hunter2é\n").encode("latin-1"), "4: not valid UTF-8"),
     (HEAD + "data: hunter2\0a\n", "4: not valid YAML: a control character"),
