@@ -45,11 +45,8 @@ Result<pid_t> spawn(const SpawnSpec& spec) {
   SpawnSettings settings;
   int target = 0;
   for (const int source : spec.descriptors) {
-    if (source < 0 && access("/dev/null", F_OK) == 0) {
+    if (source < 0) {
       posix_spawn_file_actions_addopen(&settings.actions, target++, "/dev/null", O_RDWR, 0);
-    } else if (source < 0) {
-      // An empty root has no /dev. This too keeps the number taken, and nothing can be read from it or written to it.
-      posix_spawn_file_actions_addopen(&settings.actions, target++, "/", O_PATH, 0);
     } else {
       posix_spawn_file_actions_adddup2(&settings.actions, source, target++);
     }

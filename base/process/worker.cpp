@@ -1,5 +1,6 @@
 #include "base/process/worker.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -35,6 +36,8 @@ std::chrono::milliseconds timeout_for(std::chrono::milliseconds time) {
 
 Result<Worker> Worker::start(const WorkerRole& role) {
   SocketPair sockets = TRY(make_socket_pair());
+  // It can be neither read nor written. Not /dev/null, which an empty root lacks.
+  const Descriptor nothing(open("/", O_PATH | O_CLOEXEC));
   // libjq loads $HOME/.jq. ASan's own memory makes an address space limit useless, so it gets limits of its own.
   std::vector<std::string> environment = {"HOME=/nonexistent", "TZ=UTC"};
   // A call frees thousands of small blocks that the next one wants again; glibc would keep 7 of each size.
@@ -43,13 +46,13 @@ Result<Worker> Worker::start(const WorkerRole& role) {
   environment.emplace_back("ASAN_OPTIONS=max_allocation_size_mb=256:allocator_may_return_null=1:quarantine_size_mb=8");
   const int error_output = STDERR_FILENO;
 #else
-  const int error_output = -1;  // what libjq prints as it dies may quote a Secret
+  const int error_output = nothing.get();  // what libjq prints as it dies may quote a Secret
 #endif
   const pid_t pid = TRY(spawn({own_program(),
                                {"projectgate", std::string(worker_flag), role.name()},
                                environment,
                                "/",
-                               {-1, -1, error_output, sockets.theirs.get()}}));
+                               {nothing.get(), nothing.get(), error_output, sockets.theirs.get()}}));
   return Worker(pid, std::move(sockets.ours));
 }
 

@@ -1,5 +1,4 @@
 // The worker's own side of base/process/worker.h.
-#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -41,8 +40,8 @@ void set_cpu_timer(std::uint64_t milliseconds) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
-// Without /proc, the size of the address space shows in how much more of it a known limit grants.
-std::uint64_t probe_own_size(rlimit limit) {
+// The size of the address space, from how much more of it a known limit grants: an empty root has no /proc to ask.
+[[maybe_unused]] std::uint64_t own_size(rlimit limit) {
   limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, rlim_t{64} * 1024 * limits::mib);
   setrlimit(RLIMIT_AS, &limit);
   std::uint64_t granted = 0;
@@ -53,13 +52,6 @@ std::uint64_t probe_own_size(rlimit limit) {
     munmap(block, granted);
   }
   return limit.rlim_cur - granted;
-}
-
-[[maybe_unused]] std::uint64_t own_size(const rlimit& limit) {
-  std::array<char, 64> pages{};
-  const Descriptor statm(open("/proc/self/statm", O_RDONLY));
-  if (!statm || read(statm.get(), pages.data(), pages.size() - 1) <= 0) return probe_own_size(limit);
-  return std::strtoull(pages.data(), nullptr, 10) * getpagesize();
 }
 
 // Lets the process grow by `bytes` from its present size.
