@@ -1,9 +1,6 @@
 #include "https/client_tls.h"
 
 #include <openssl/ssl.h>
-#include <unistd.h>
-
-#include <cstdlib>
 
 #include "https/pem.h"
 
@@ -28,21 +25,9 @@ void announce_server_name(const SSL* connection, int event, int /*result*/) {
   SSL_set_tlsext_host_name(const_cast<SSL*>(connection), handshake_of(connection).server_name.c_str());
 }
 
-// OpenSSL looks only where the system that built it keeps its roots, and the tarball runs on other systems too.
-void trust_system_roots(SSL_CTX& context) {
-  SSL_CTX_set_default_verify_paths(&context);
-  if (std::getenv(X509_get_default_cert_file_env()) != nullptr || access(X509_get_default_cert_file(), R_OK) == 0)
-    return;
-  for (const char* file :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (access(file, R_OK) == 0 && SSL_CTX_load_verify_file(&context, file) == 1) return;
-  }
-}
-
 Result<void> verify_server(SSL_CTX& context, const std::string& ca, const std::string& name) {
   if (ca.empty()) {
-    trust_system_roots(context);
+    SSL_CTX_set_default_verify_paths(&context);
   } else {
     const auto roots = read_certificates(ca);
     if (!roots) return fail("the certificate authority {}", roots.error().message);

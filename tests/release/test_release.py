@@ -118,7 +118,7 @@ def answer_with_loopback(dns):
         dns.sendto(query[:2] + bytes([0x81, 0x80, 0, 1, 0, bool(record), 0, 0, 0, 0]) + query[12:] + record, client)
 
 
-def test_it_uses_the_dns_and_the_root_certificates_of_another_distribution(root, tmp_path):
+def test_it_uses_the_systems_dns_and_root_certificates(root, tmp_path):
     if not has_loopback_only():
         unavailable("the name server needs port 53: run the tests through scripts/pytest.sh")
     asked = []
@@ -129,7 +129,8 @@ def test_it_uses_the_dns_and_the_root_certificates_of_another_distribution(root,
             self.answer(403, b"{}", {})
 
     certificate = make_certificate(tmp_path, hosts="DNS:cluster.test")
-    (root / "etc/pki/tls/certs").mkdir(parents=True)
+    (root / "etc").mkdir()
+    (root / "usr/lib/ssl").mkdir(parents=True)
     (root / "etc/resolv.conf").write_text("nameserver 127.0.0.1\n")
     (root / "etc/nsswitch.conf").write_text("hosts: files myhostname resolve [!UNAVAIL=return] dns\n")
     with socket.socket(type=socket.SOCK_DGRAM) as dns, TlsServer(certificate, Handler) as server:
@@ -139,7 +140,7 @@ def test_it_uses_the_dns_and_the_root_certificates_of_another_distribution(root,
         write_kubeconfig(root / "kubeconfig", f"https://cluster.test:{server.server_port}", token="a")
         untrusted = in_root(root, "doctor", "--kubeconfig", "/kubeconfig")
         assert not asked and "certificate" in untrusted.stdout + untrusted.stderr, untrusted
-        shutil.copy(certificate.cert, root / "etc/pki/tls/certs/ca-bundle.crt")
+        shutil.copy(certificate.cert, root / "usr/lib/ssl/cert.pem")
         trusted = in_root(root, "doctor", "--kubeconfig", "/kubeconfig")
         assert asked, trusted
         dns.sendto(b"", dns.getsockname())
