@@ -1,5 +1,7 @@
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <filesystem>
 
 #include "base/allocator.h"
 #include "base/process/worker.h"
@@ -10,7 +12,18 @@
 namespace projectgate::cli {
 namespace {
 
+// Renderers run inside a checkout, where a relative folder of PATH would hold that repository's programs.
+void make_path_absolute() {
+  const char* const path = std::getenv("PATH");
+  if (path == nullptr) return;
+  std::error_code ignored;
+  const std::filesystem::path here = std::filesystem::current_path(ignored);
+  const auto absolute = [&](std::string_view folder) { return (here / folder).string(); };
+  setenv("PATH", join(split(path, ':'), ":", absolute).c_str(), 1);
+}
+
 Result<Exit> run_command_line(int argc, char** argv) try {
+  make_path_absolute();
   const Command root = all_commands();
   const Command* command =
       TRY(parse_arguments(root, "projectgate " PROJECTGATE_VERSION " (" JQ_VERSION ")", argc, argv));

@@ -53,6 +53,15 @@ def test_kustomize_version_chooses_only_a_numbered_kustomize(diff, manifests, tm
     assert preview.code == 1 and "plain kustomize was used" in preview.stderr
 
 
+def test_a_relative_folder_of_path_is_not_the_checkouts(diff, repository):
+    planted = repository.directory / "chart/bin/helm"
+    planted.parent.mkdir(parents=True)
+    planted.write_text("#!/bin/sh\nexit 3\n")
+    planted.chmod(0o755)
+    repository.commit(chart("chart", ""))
+    assert diff([], app(repository.url, "chart"), env={"PATH": f"bin:chart/bin:{os.environ['PATH']}"}).code == 0
+
+
 UP = "../" * 12
 
 
