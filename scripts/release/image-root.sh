@@ -12,14 +12,16 @@ awk 1 "${@:3}" >"$root/etc/ssl/certs/ca-certificates.crt"
 # Where Debian's OpenSSL looks.
 ln -s /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem"
 
-packages=(ca-certificates)
+patterns=()
 for library in $(ldd "$build/projectgate" | grep -o '/[^ ]*'); do
   install -D "$library" "$root$library"
+  # dpkg knows some libraries under /lib, which is a link to /usr/lib.
   file=$(realpath "$library")
-  packages+=("$(dpkg-query --search "*${file#/usr}" | cut -d: -f1 | head -n 1)")
+  patterns+=("*${file#/usr}")
 done
+packages=$(dpkg-query --search "${patterns[@]}" | cut -d: -f1 | sort -u)
 # Scanners read each package's record and licence.
-for package in "${packages[@]}"; do
+for package in ca-certificates $packages; do
   dpkg-query --status "$package" >"$root/var/lib/dpkg/status.d/$package"
   install -D -m 644 "/usr/share/doc/$package/copyright" "$root/usr/share/doc/$package/copyright"
 done
