@@ -27,7 +27,7 @@ struct WatchLoop {
     FailureLog failures("watch " + describe(collection));
     Backoff backoff;
     while (!stop.stop_requested()) {
-      ApiResult<void> outcome = drops > 1 ? check_version() : ApiResult<void>();
+      ApiResult<void> outcome = drops > 0 ? check_version() : ApiResult<void>();
       if (outcome && version.empty()) outcome = list_all();
       const auto started = std::chrono::steady_clock::now();
       if (outcome) outcome = follow(failures);
@@ -54,8 +54,10 @@ struct WatchLoop {
   }
 
   // A server that was away may be back with an etcd restored from a backup. It would accept a watch from a version that
-  // it has yet to reach, and tell us nothing. A page of one item shows how far it is.
+  // it has yet to reach, and tell us nothing. A page of one item shows how far it is. After a long absence that proves
+  // nothing, since it may have passed our version by other writes.
   ApiResult<void> check_version() {
+    if (std::chrono::steady_clock::now() - first_drop >= 2 * options.period) version.clear();
     if (version.empty()) return {};
     ListOptions one = options.list;
     one.metadata_only = true;
@@ -104,6 +106,7 @@ struct WatchLoop {
     request.on_data = [&](std::string_view bytes) { return (read = stream.feed(bytes)).has_value(); };
     const auto sent = client.send(std::move(request), "watch " + describe(collection));
     drops = sent ? 0 : drops + 1;
+    if (drops == 1) first_drop = std::chrono::steady_clock::now();
     if (!read) version.clear();  // the same events would come again
     TRY(sent);
     TRY(read);
@@ -118,6 +121,7 @@ struct WatchLoop {
   WatchHandlers handlers;
   std::string version = {};  // empty: list first
   int drops = 0;             // watches in a row that were cut short, with no event between
+  std::chrono::steady_clock::time_point first_drop = {};
   bool ever_listed = false;
 };
 

@@ -116,33 +116,39 @@ TEST_CASE("a watch resumes at its bookmark, and lists again after a 410 or garba
   stage.answer(200, "<html>\n");
   expect_list_and_watch();
   stage.say("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
+  CHECK(has(stage.next(), "limit=1 "));
+  stage.answer(200, empty_list);
   CHECK(has(stage.next(), "resourceVersion=7&"));
 }
 
-TEST_CASE("a watch that is dropped twice resumes only if the server has reached its version, and not a third time") {
+TEST_CASE("a dropped watch resumes only if the server is soon back and has reached its version, and only twice") {
   Stage stage;
-  const Watch watch(stage.client(), {resources::secrets}, {}, {});
+  std::optional<Watch> watch;
   const auto expect = [&](std::string_view request, int status, const std::string& answer = "") {
     CHECK(has(stage.next(), request));
     stage.answer(status, answer);
   };
-  const auto list_and_drop_twice = [&] {
+  const auto list_and_drop = [&](const WatchOptions& options) {
+    watch.emplace(stage.client(), Ref{resources::secrets}, options, WatchHandlers());
     expect("limit=500", 200, empty_list);
-    expect("resourceVersion=7&", 503);
     expect("resourceVersion=7&", 503);
   };
   SUBCASE("the server is where it was") {
-    list_and_drop_twice();
+    list_and_drop({});
     expect("limit=1 ", 503);
-    expect("limit=1 ", 200, empty_list);
-    expect("resourceVersion=7&", 503);
-    CHECK(has(stage.next(), "limit=500"));
+    for (int resumed = 0; resumed < 2; ++resumed) {
+      expect("limit=1 ", 200, empty_list);
+      expect("resourceVersion=7&", 503);
+    }
   }
   SUBCASE("its etcd was restored") {
-    list_and_drop_twice();
+    list_and_drop({});
     expect("limit=1 ", 200, R"({"kind":"SecretList","metadata":{"resourceVersion":"6"},"items":[]})");
-    CHECK(has(stage.next(), "limit=500"));
   }
+  SUBCASE("it was away for two periods") {
+    list_and_drop({.period = std::chrono::seconds(0)});
+  }
+  CHECK(has(stage.next(), "limit=500"));
 }
 
 TEST_CASE("neither a late 404 nor a page that is no list empties what is known") {
