@@ -96,10 +96,19 @@ kube::WatchHandlers application_handlers(Assembly& assembly, std::function<void(
   };
 }
 
+// A rule can read any of it, in $appProject.
+Json metadata_without_versions(const Document& document) {
+  Json metadata = value_at(document.value(), {"metadata"});
+  if (!metadata.is_object()) return metadata;
+  metadata.erase("resourceVersion");
+  metadata.erase("generation");
+  return metadata;
+}
+
 // Goes by content: a new status changes the resourceVersion but no rule, and a changed CRD does the opposite.
 bool means_the_same(const Document& left, const Document& right) {
   const auto same = [&](JsonPath path) { return value_at(left.value(), path) == value_at(right.value(), path); };
-  return same({"spec"}) && same({"data"}) && same({"metadata", "labels"}) && same({"metadata", "annotations"});
+  return same({"spec"}) && same({"data"}) && metadata_without_versions(left) == metadata_without_versions(right);
 }
 
 // Adds the documents that are new or mean something else to `changed`, and returns the names of those that are gone.

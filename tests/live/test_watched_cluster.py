@@ -63,6 +63,13 @@ def test_deleted_projects_and_applications_are_forgotten(api, webhook, tenant):
     eventually(lambda: not tenant.allowed(webhook))
 
 
+def test_rules_see_an_edit_of_any_of_a_projects_metadata(api, webhook, tenant):
+    tenant.require("$appProject.metadata.finalizers != null")
+    eventually(lambda: "probe" in tenant.denial(webhook))
+    succeeded(api.patch(app_project(tenant.name), {"metadata": {"finalizers": ["example.com/keep"]}}))
+    eventually(lambda: tenant.allowed(webhook))
+
+
 def test_rules_count_in_argocds_namespace_only_and_applications_anywhere(api, webhook, tenant):
     api.namespaces("elsewhere")
     api.apply(app_project(tenant.name, sourceNamespaces=["elsewhere"]))
