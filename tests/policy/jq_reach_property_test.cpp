@@ -8,8 +8,8 @@
 namespace projectgate::jq_reach_property_test {
 
 // Runs each rule in libjq twice: on the fields that the analysis selects, with the kept values of shared_pod.jq; and
-// on the whole objects, without them. Each side has an
-// engine of its own, because libjq numbers labels across runs, and a `catch` of jq 1.6 can see that number.
+// on the whole objects, without them. Each side has an engine of its own, because libjq numbers labels across runs, and
+// a `catch` of jq 1.6 can see that number.
 class BothWays {
  public:
   explicit BothWays(const std::vector<std::string>& texts) {
