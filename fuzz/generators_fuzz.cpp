@@ -23,7 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   diff::RenderOptions options;
   options.cache = std::filesystem::temp_directory_path() / "projectgate-generators-fuzz";
   diff::Context context;
-  for (const Json& secret : items_at(*input, {"clusters"})) context.generators.live.push_back(make_document(secret, {}));
+  for (const Json& secret : items_at(*input, {"clusters"}))
+    context.generators.live.push_back(make_document(secret, {}));
   auto workspace = diff::Workspace::open(options).value();
   const auto no_git = [](const std::string&, const std::string&) -> Result<std::string> { return fail("no git"); };
   const auto made = diff::generate_applications(context, workspace, set, no_git);

@@ -31,7 +31,6 @@ test-asan: build-asan test-tools
 	build/asan/unit_tests
 	PROJECTGATE=build/asan/projectgate $(PYTEST)
 
-test-tsan: export TSAN_OPTIONS += suppressions=$(CURDIR)/tests/tsan_suppressions.txt
 test-tsan: build-tsan test-tools
 	build/tsan/unit_tests
 	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live \

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <regex>
+#include <set>
 
 #include "base/embedded.h"
 #include "base/text.h"
@@ -36,19 +36,35 @@ Result<void> check_syntax(Runner& runner, const Script& script) {
   return {};
 }
 
+// The first call of a library's function or a string's method in `line`, such as "string.len" or ":lower"; or "".
+std::string_view library_call_in(std::string_view line) {
+  static const std::set<std::string_view> methods = {"byte",  "find",  "format", "gmatch",  "gsub", "len",
+                                                     "lower", "match", "rep",    "reverse", "sub",  "upper"};
+  const auto is_in_name = [](char letter) { return is_alphanumeric(letter) || letter == '_'; };
+  for (std::size_t at = 0; (at = line.find_first_of(".:", at)) != std::string_view::npos; ++at) {
+    std::size_t start = at;
+    std::size_t end = at + 1;
+    while (start > 0 && is_in_name(line[start - 1])) --start;
+    while (end < line.size() && is_in_name(line[end])) ++end;
+    if (!trim(line.substr(end)).starts_with('(')) continue;
+    if (line[at] == ':' && methods.contains(line.substr(at + 1, end - at - 1))) return line.substr(at, end - at);
+    if (line[at] == '.' && contains(safe_libraries(), line.substr(start, at - start)))
+      return line.substr(start, end - start);
+  }
+  return {};
+}
+
 // Only a run on the right object would show it for certain, so this goes by the text.
 void warn_of_libraries(const Script& discovery, std::vector<std::string>& warnings) {
-  static const std::regex call(
-      R"(\b(string|math|coroutine)\.[a-z]{2,12}\b|:(byte|find|format|gmatch|gsub|len|lower|match|rep|reverse|sub|upper) ?\()");
   int number = 0;
   for (const std::string_view line : split(discovery.text, '\n')) {
     ++number;
-    std::match_results<std::string_view::const_iterator> found;
-    if (trim(line).starts_with("--") || !std::regex_search(line.begin(), line.end(), found, call)) continue;
+    const std::string_view call = trim(line).starts_with("--") ? "" : library_call_in(line);
+    if (call.empty()) continue;
     warnings.push_back(describe(
         Error{fmt::format("Argo CD runs discovery.lua itself, where `{}` fails and the kind then lists no action; use "
                           "string, math and coroutine only in action.lua",
-                          found.str()),
+                          call),
               {discovery.origin, number}}));
   }
 }

@@ -250,6 +250,8 @@ def test_export_keeps_discovery_and_reads_the_older_block(export):
     (app_project("team-a"), 2, "no ConfigMap"),
     (actions({KEY: definitions(LEAKS, **{"discovery.lua": "-- string.len\nreturn {[obj.kind:lower()] = {}}"})}), 0,
      "[discovery.lua]:2: Argo CD runs discovery.lua itself"),
+    (actions({KEY: definitions(LEAKS, **{"discovery.lua": 'local a = "a string. Or math"\nreturn math.max (1)'})}), 0,
+     ":2: Argo CD runs discovery.lua itself, where `math.max` fails"),
     (actions({KEY: definitions(LEAKS), "resource.customizations.health.Pod": "return {}"}), 0, "move it to argocd-cm"),
     (actions({KEY: definitions(LEAKS)}) | {"metadata": {"name": "mine"}}, 0, "rename it")])
 def test_export_names_what_would_not_work(export, config_map, code, cause):
