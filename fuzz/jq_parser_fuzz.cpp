@@ -17,6 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   reach_of(rule->text);
   // The added brackets can take a longer one past the limit on nesting.
   constexpr std::size_t short_rule = 100;
-  if (!definitions && size < short_rule && parse_jq(text) && !parse_jq(rule->text)) std::abort();
+  if (definitions || size >= short_rule || !parse_jq(text)) return 0;
+  // The parser takes definitions with nothing after them, for the sake of `defs`. In a rule, libjq refuses those.
+  if (lex_jq(text).value().back().text != ";" && !parse_jq(rule->text)) std::abort();
   return 0;
 }
