@@ -35,7 +35,7 @@ Document inline_document(const Field& field, const Document& suite) {
 }
 
 // A mapping is a document of its own; a string names a file or a folder.
-std::vector<Document> documents_at(const Field& field, const Document& suite, ReadOptions options = {}) {
+std::vector<Document> documents_at(const Field& field, const Document& suite, const ReadOptions& options = {}) {
   if (field.value().is_object()) return {inline_document(field, suite)};
   const std::string name = text_at(field.value(), {});
   if (name.empty()) {
