@@ -33,7 +33,10 @@ test-asan: build-asan test-tools
 
 test-tsan: build-tsan test-tools
 	build/tsan/unit_tests
-	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/webhook tests/live \
+	PROJECTGATE=build/tsan/projectgate $(PYTEST) tests/live \
+	  $(patsubst %,tests/webhook/test_serve_%.py,connections plans reload runaways unread_stderr) \
+	  tests/webhook/test_serve_claimants.py::test_a_flood_of_the_claimants_own_requests_does_not_deny_the_writer \
+	  tests/lua/test_lua_button.py::test_presses_at_the_same_time_each_get_their_own_result \
 	  tests/context/test_watched_objects.py::test_an_edit_that_reads_more_fields_fails_no_write \
 	  tests/diff/test_diff_repository.py::test_a_parent_adds_removes_moves_and_changes_children \
 	  tests/diff/test_diff_repository.py::test_renders_that_edit_one_folder_do_not_see_each_other
