@@ -128,5 +128,7 @@ def test_a_write_sees_the_status_of_a_planned_object_as_its_plan_did(cluster, ga
     status = {"status": {"loadBalancer": {"ingress": [{"hostname": "balancer.example.net"}]}}}
     succeeded(cluster.api.patch(ingress("shop", "", f"served-{host}"), status, "status"))
     app.publish([ingress("shop", f"{host}.example.net"), config_map("address")])
-    eventually(lambda: "balancer" in app.request("GET", "/managed-resources").text, "Argo CD to see the status")
+    # A change of status alone starts no comparison, and the last one may have come before it.
+    eventually(lambda: app.argocd.refresh(app.name) and "balancer" in app.request("GET", "/managed-resources").text,
+               "Argo CD to see the status")
     assert "ConfigMap/address" in contents(app.sync())
