@@ -139,7 +139,9 @@ class ReachTracer {
         steps_ += node.children.size();
         return trace(node.children.back(), input, names_.define(scope, node));
       case Kind::call:
-        return node.text == "__try" ? attempt(node, input, scope) : call(node, input, scope);
+        // A rule can name a __try of its own, but only before a colon, so never with arguments.
+        if (node.text == "__try" && !node.children.empty()) return attempt(node, input, scope);
+        return call(node, input, scope);
       default:  // labels
         throw GiveUp{};
     }

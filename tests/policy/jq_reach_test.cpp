@@ -54,6 +54,7 @@ TEST_CASE("bounds, patterns and long lists select no more than they read") {
       {".a and (.b as $x | $x.c)", ".a .b.c "},
       {".a and .b as $x | $x.c", ".a .b.c "},
       {"try .a as $x | $x.b", ".a.b* "},
+      {"def __try: .b; .a[__try:] == []", ".a* .b* "},
   };
   for (const auto& [rule, paths] : cases) CHECK(paths_of(reach_of_rule(rule).object) == paths);
 

@@ -103,6 +103,12 @@ def test_a_rule_that_tries_to_leave_its_place_in_a_bundle_is_refused_alone(check
         f"spec.require[0].validation[{2 * number + 1}].jq" for number in range(len(attempts))]
 
 
+def test_reserved_names_that_look_like_keys_are_the_rules_own(check):
+    names = ["__try", "__rule", "__pod", "__podspec", "__containers", "__images"]
+    rules = [f"def {name}: .data | length; [1, 2][{name}:] == [2]" for name in names]
+    assert findings_of(check(requiring(*rules))) == []
+
+
 def test_definitions_and_comments_do_not_reach_a_neighbour(check):
     rules = ["def length: 0; def images: 1; length == 0", "true # \\", '"ab" as $project | true', "[1] | length == 1",
              '$project == "shop"', '"#)" == "#" + ")"']
