@@ -122,6 +122,11 @@ class App:
     def request(self, method: str, path: str, body: Any = None):
         return self.argocd.request(method, f"/api/v1/applications/{self.name}{path}", body)
 
+    def refreshed_live_states(self) -> list[str]:
+        """The live objects that a plan would see, as JSON, after a new comparison."""
+        self.argocd.refresh(self.name)
+        return [item["liveState"] for item in succeeded(self.request("GET", "/managed-resources"))["items"]]
+
     def start_sync(self, **request: Any) -> None:
         succeeded(self.request("POST", "/sync", request))
 

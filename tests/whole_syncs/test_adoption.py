@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.api import ref, succeeded
+from harness.api import ref
 from harness.tenancy import config_map
 from harness.waiting import eventually
 from whole_syncs.gate import refused_sync
@@ -18,8 +18,7 @@ def test_a_hand_made_namespace_cannot_be_taken(cluster, deploy):
     cluster.api.namespaces("billing")
     app = deploy("taker", "team-c", [namespace("billing")])
     # A plan knows the objects of Argo CD's last comparison, which can come before its watch has the new Namespace.
-    eventually(lambda: app.argocd.refresh(app.name) and
-               succeeded(app.request("GET", "/managed-resources"))["items"][0]["liveState"] != "null", "the live Namespace")
+    eventually(lambda: app.refreshed_live_states()[0] != "null", "the live Namespace")
     findings = refused_sync(app)
     assert "Namespace billing: this object exists and no Application manages it" in findings
 

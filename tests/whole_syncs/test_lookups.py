@@ -129,6 +129,5 @@ def test_a_write_sees_the_status_of_a_planned_object_as_its_plan_did(cluster, ga
     succeeded(cluster.api.patch(ingress("shop", "", f"served-{host}"), status, "status"))
     app.publish([ingress("shop", f"{host}.example.net"), config_map("address")])
     # A change of status alone starts no comparison, and the last one may have come before it.
-    eventually(lambda: app.argocd.refresh(app.name) and "balancer" in app.request("GET", "/managed-resources").text,
-               "Argo CD to see the status")
+    eventually(lambda: any("balancer" in state for state in app.refreshed_live_states()), "Argo CD to see the status")
     assert "ConfigMap/address" in contents(app.sync())
